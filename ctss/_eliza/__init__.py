@@ -1,0 +1,1 @@
+"""ELIZA as the host sees it: scripts, typed lines and conversations."""
