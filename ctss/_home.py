@@ -1,0 +1,18 @@
+"""Where things are kept on the host."""
+
+import os
+from pathlib import Path
+
+import platformdirs
+
+
+def default_home() -> Path:
+    """The folder that holds the installed system."""
+    return Path(os.environ.get("CTSS_HOME") or platformdirs.user_data_dir("ctss", appauthor=False))
+
+
+def data_folder(name: str) -> Path:
+    """`eliza_src` or `disks`: inside the package once installed, beside it in a checkout."""
+    package = Path(__file__).parent
+    installed = package / "_data" / name
+    return installed if installed.is_dir() else package.parent / name

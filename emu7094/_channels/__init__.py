@@ -1,0 +1,1 @@
+"""The data channels, which move words between core and the devices."""

@@ -1,0 +1,81 @@
+"""What all channels share. In any command, bit 20 sends the address to core B."""
+
+from .._cpu.state import ADDRESS, CORE_B, Cpu, Request
+from .._devices.adapter import Words
+from .._schedule import Schedule
+
+ADDRESS_AND_CORE = CORE_B | ADDRESS
+INDIRECT = 0o400000  # bit 18
+BIT_19 = 0o200000
+#: Commands obeyed at one go. A channel program may loop, and the processor must get its turn.
+BURST = 1000
+
+
+def advance(address: int, words: int = 1) -> int:
+    """Addresses wrap round within their own core."""
+    return address & CORE_B | address + words & ADDRESS
+
+
+class Channel:
+    """An empty socket, and the base of the real ones. Returning False makes the processor wait."""
+
+    def __init__(self, number: int, cpu: Cpu, core: memoryview, schedule: Schedule) -> None:
+        self.number = number
+        self.bit = 1 << number
+        self.cpu = cpu
+        self.core = core
+        self.schedule = schedule
+
+    def select(self, request: Request, unit: int) -> bool:
+        """RDS, WRS and the instructions that move tape."""
+        self.cpu.io_check = 1
+        return True
+
+    def reset_and_load(self, place: int) -> bool:
+        """RCH or RSC"""
+        self.cpu.io_check = 1
+        return True
+
+    def load(self, place: int) -> bool:
+        """LCH or STC"""
+        self.cpu.io_check = 1
+        return True
+
+    def registers(self) -> int:
+        """What SCH stores."""
+        return 0
+
+    def diagnostic(self) -> int:
+        """What SCD stores."""
+        return 0
+
+    def sense(self, hub: int) -> bool:
+        """SPU, SPT and SPR. True skips the next instruction."""
+        return False
+
+    def reset(self) -> None:
+        """RDC or RIC"""
+        cpu, others = self.cpu, ~self.bit
+        cpu.busy &= others
+        cpu.command_trap &= others
+        cpu.end_of_file &= others
+        cpu.tape_check &= others
+        cpu.beginning_of_tape &= others
+        cpu.end_of_tape &= others
+
+    def from_core(self, address: int, count: int) -> memoryview:
+        """The words at an address; use them before core changes."""
+        room = CORE_B - (address & ADDRESS)
+        if count <= room:
+            return self.core[address : address + count]
+        wrapped = bytes(self.core[address : address + room]) + bytes(
+            self.from_core(address & CORE_B, count - room)
+        )
+        return memoryview(wrapped).cast("q")
+
+    def to_core(self, address: int, words: Words) -> None:
+        room = CORE_B - (address & ADDRESS)
+        if len(words) > room:
+            self.to_core(address & CORE_B, words[room:])
+            words = words[:room]
+        self.core[address : address + len(words)] = words

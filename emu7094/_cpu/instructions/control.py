@@ -1,0 +1,251 @@
+"""Transfers, tests, halts and modes."""
+
+from ..addressing import MULTIPLE_TAGS, effective_address
+from ..flow import halt, here, hold_traps, privileged, skip_if, transfer_if, wait_if_looping
+from ..memory import fetch, read
+from ..state import ADDRESS, MAGNITUDE, SIGN, Cpu
+from ..table import Form, compiled, op, seldom, sense_op
+from ..traps import trap_with_address
+
+_XEC = 0o0522
+_LONGEST_XEC_CHAIN = ADDRESS + 1  # any longer has come round on itself
+
+
+@compiled
+def _rank(sign: int, magnitude: int) -> int:
+    """An integer that sorts as the machine compares: +0 is greater than -0."""
+    return magnitude ^ -sign
+
+
+@compiled
+def _rank_of(word: int) -> int:
+    return _rank(word >> 35, word & MAGNITUDE)
+
+
+@compiled
+def _three_way(m: Cpu, ac: int, operand: int) -> int:
+    if ac > operand:
+        return m.ic
+    return m.ic + (1 if ac == operand else 2) & ADDRESS
+
+
+@op("+0761", Form.PLAIN)
+def nop(m: Cpu) -> None:
+    """No Operation"""
+
+
+@op("+0000 -0000")
+def htr(m: Cpu, y: int) -> int:
+    """Halt and Transfer"""
+    privileged(m)
+    halt(m, transfer_if(m, True, y))
+    return here(m)
+
+
+@op("+0420", Form.PLAIN)
+def hpr(m: Cpu) -> None:
+    """Halt and Proceed"""
+    halt(m, m.ic)
+
+
+@op("+0522")
+@seldom
+def xec(m: Cpu, y: int) -> int:
+    """Execute"""
+    for _ in range(_LONGEST_XEC_CHAIN):
+        word = fetch(m, y)
+        if word >> 24 != _XEC:
+            m.injecting, m.injected = 1, word
+            m.instructions -= 1  # with its target it counts as one
+            hold_traps(m)
+            return m.ic
+        y = effective_address(m, word)
+    return wait_if_looping(m, here(m))
+
+
+@op("-1000", Form.PREFIX)
+def str_(m: Cpu) -> int:
+    """Store Location and Trap"""
+    trap_with_address(m, 0, m.ic)
+    return 2
+
+
+@op("+0020 -0020")
+def tra(m: Cpu, y: int) -> int:
+    """Transfer"""
+    return wait_if_looping(m, transfer_if(m, True, y))
+
+
+@op("+0021")
+def ttr(m: Cpu, y: int) -> int:
+    """Trap Transfer"""
+    return y
+
+
+@op("+0100")
+def tze(m: Cpu, y: int) -> int:
+    """Transfer on Zero"""
+    return transfer_if(m, m.ac == 0, y)
+
+
+@op("-0100")
+def tnz(m: Cpu, y: int) -> int:
+    """Transfer on No Zero"""
+    return transfer_if(m, m.ac != 0, y)
+
+
+@op("+0120")
+def tpl(m: Cpu, y: int) -> int:
+    """Transfer on Plus"""
+    return transfer_if(m, m.ac_sign == 0, y)
+
+
+@op("-0120")
+def tmi(m: Cpu, y: int) -> int:
+    """Transfer on Minus"""
+    return transfer_if(m, m.ac_sign != 0, y)
+
+
+@op("+0140")
+def tov(m: Cpu, y: int) -> int:
+    """Transfer on Overflow"""
+    overflow, m.ac_overflow = m.ac_overflow, 0
+    return transfer_if(m, overflow != 0, y)
+
+
+@op("-0140")
+def tno(m: Cpu, y: int) -> int:
+    """Transfer on No Overflow"""
+    overflow, m.ac_overflow = m.ac_overflow, 0
+    return transfer_if(m, overflow == 0, y)
+
+
+@op("+0161")
+def tqo(m: Cpu, y: int) -> int:
+    """Transfer on MQ Overflow"""
+    if m.floating_trap:
+        return m.ic
+    overflow, m.mq_overflow = m.mq_overflow, 0
+    return transfer_if(m, overflow != 0, y)
+
+
+@op("+0162")
+def tqp(m: Cpu, y: int) -> int:
+    """Transfer on MQ Plus"""
+    return transfer_if(m, m.mq & SIGN == 0, y)
+
+
+@op("+0040")
+def tlq(m: Cpu, y: int) -> int:
+    """Transfer on Low MQ"""
+    return transfer_if(m, _rank_of(m.mq) < _rank(m.ac_sign, m.ac), y)
+
+
+@op("+0340")
+def cas(m: Cpu, y: int) -> int:
+    """Compare Accumulator with Storage"""
+    return _three_way(m, _rank(m.ac_sign, m.ac), _rank_of(read(m, y)))
+
+
+@op("-0340")
+def las(m: Cpu, y: int) -> int:
+    """Logical Compare Accumulator with Storage"""
+    return _three_way(m, m.ac, read(m, y))
+
+
+@op("+0520")
+def zet(m: Cpu, y: int) -> int:
+    """Storage Zero Test"""
+    return skip_if(m, read(m, y) & MAGNITUDE == 0)
+
+
+@op("-0520")
+def nzt(m: Cpu, y: int) -> int:
+    """Storage Not Zero Test"""
+    return skip_if(m, read(m, y) & MAGNITUDE != 0)
+
+
+@sense_op("+0760", 0o1)
+def lbt(m: Cpu) -> int:
+    """Low-Order Bit Test"""
+    return skip_if(m, m.ac & 1 != 0)
+
+
+@sense_op("-0760", 0o1)
+def pbt(m: Cpu) -> int:
+    """P-Bit Test"""
+    return skip_if(m, m.ac & SIGN != 0)
+
+
+@sense_op("+0760", 0o12)
+def dct(m: Cpu) -> int:
+    """Divide Check Test"""
+    check, m.divide_check = m.divide_check, 0
+    return skip_if(m, check == 0)
+
+
+@sense_op("+0760", 0o140)
+def slf(m: Cpu) -> None:
+    """Sense Lights Off"""
+    m.lights = 0
+
+
+@sense_op("+0760", 0o140, range(1, 5))
+def sln(m: Cpu, n: int) -> None:
+    """Sense Light On"""
+    m.lights |= 1 << n
+
+
+@sense_op("-0760", 0o140, range(1, 5))
+def slt(m: Cpu, n: int) -> int:
+    """Sense Light Test"""
+    light = m.lights & 1 << n
+    m.lights ^= light
+    return skip_if(m, light != 0)
+
+
+@sense_op("+0760", 0o160, range(1, 7))
+def swt(m: Cpu, n: int) -> int:
+    """Sense Switch Test"""
+    return skip_if(m, m.switches & 1 << n != 0)
+
+
+@sense_op("+0760", 0o7)
+def etm(m: Cpu) -> None:
+    """Enter Trapping Mode"""
+    privileged(m)
+    m.transfer_trap = 1
+
+
+@sense_op("-0760", 0o7)
+def ltm(m: Cpu) -> None:
+    """Leave Trapping Mode"""
+    privileged(m)
+    m.transfer_trap = 0
+
+
+@sense_op("-0760", 0o2)
+def eftm(m: Cpu) -> None:
+    """Enter Floating Trap Mode"""
+    privileged(m)
+    m.floating_trap = 1
+    m.mq_overflow = 0
+
+
+@sense_op("-0760", 0o4)
+def lftm(m: Cpu) -> None:
+    """Leave Floating Trap Mode"""
+    privileged(m)
+    m.floating_trap = 0
+
+
+@sense_op("-0760", 0o16)
+def emtm(m: Cpu) -> None:
+    """Enter Multiple Tag Mode"""
+    m.merged_tags = MULTIPLE_TAGS
+
+
+@sense_op("+0760", 0o16)
+def lmtm(m: Cpu) -> None:
+    """Leave Multiple Tag Mode"""
+    m.merged_tags = 0

@@ -1,0 +1,75 @@
+"""Shifts. The count is Y modulo 400, so a long one goes in steps that fit a host integer."""
+
+from ..state import AC_BITS, MAGNITUDE, SIGN, WORD, Cpu
+from ..table import Form, compiled, op
+
+_COUNT = 0o377
+_STEP = 24
+
+
+@compiled
+def _left(m: Cpu, low: int, width: int, count: int) -> int:
+    """Shift AC and `width` bits to the right of it, and return those. A one entering P is an overflow."""
+    while count:
+        places = min(count, _STEP)
+        entering = low >> width - places
+        if ((m.ac & MAGNITUDE) << places) >> 35:
+            m.ac_overflow = 1
+        m.ac = (m.ac << places | entering) & AC_BITS
+        low = low << places & (1 << width) - 1
+        count -= places
+    return low
+
+
+@compiled
+def _right(m: Cpu, low: int, width: int, count: int) -> int:
+    while count:
+        places = min(count, _STEP)
+        low = (m.ac & (1 << places) - 1) << width - places | low >> places
+        m.ac >>= places
+        count -= places
+    return low
+
+
+@op("+0767", Form.INDEXED)
+def als(m: Cpu, y: int) -> None:
+    """Accumulator Left Shift"""
+    _left(m, 0, 36, y & _COUNT)
+
+
+@op("+0771", Form.INDEXED)
+def ars(m: Cpu, y: int) -> None:
+    """Accumulator Right Shift"""
+    m.ac >>= min(y & _COUNT, 37)
+
+
+@op("+0763", Form.INDEXED)
+def lls(m: Cpu, y: int) -> None:
+    """Long Left Shift"""
+    m.ac_sign = m.mq >> 35
+    m.mq = m.mq & SIGN | _left(m, m.mq & MAGNITUDE, 35, y & _COUNT)
+
+
+@op("+0765", Form.INDEXED)
+def lrs(m: Cpu, y: int) -> None:
+    """Long Right Shift"""
+    m.mq = m.ac_sign << 35 | _right(m, m.mq & MAGNITUDE, 35, y & _COUNT)
+
+
+@op("-0763", Form.INDEXED)
+def lgl(m: Cpu, y: int) -> None:
+    """Logical Left Shift"""
+    m.mq = _left(m, m.mq, 36, y & _COUNT)
+
+
+@op("-0765", Form.INDEXED)
+def lgr(m: Cpu, y: int) -> None:
+    """Logical Right Shift"""
+    m.mq = _right(m, m.mq, 36, y & _COUNT)
+
+
+@op("-0773", Form.INDEXED)
+def rql(m: Cpu, y: int) -> None:
+    """Rotate MQ Left"""
+    places = (y & _COUNT) % 36
+    m.mq = (m.mq & WORD >> places) << places | m.mq >> 36 - places

@@ -1,0 +1,99 @@
+"""The processor's cycle. Instructions run in slices; traps, time and the debugger come between them."""
+
+from . import instructions as instructions  # fills the table
+from .addressing import effective_address, indexed_address
+from .debug import before_instruction, check_watches
+from .flow import undefined
+from .memory import ProtectionViolationError, fetch
+from .state import ADDRESS, Cpu
+from .table import BY_ADDRESS, BY_CODE, Form, compiled, unlikely
+from .traps import take_waiting_trap, tick, trap_protection
+
+ADDRESSING = {Form.MEMORY: effective_address, Form.COUNTED: effective_address, Form.INDEXED: indexed_address}
+
+
+def execute(m: Cpu, word: int, ic: int) -> int:
+    """Perform one instruction and return the next address. compiler.py makes this a jump table."""
+    code, y = word >> 24, 0
+    if code in BY_ADDRESS:
+        y = indexed_address(m, word)
+        instruction = BY_ADDRESS[code].get(y)
+    elif (instruction := BY_CODE.get(code)) is None:
+        undefined(m)
+    elif instruction.form in ADDRESSING:
+        y = ADDRESSING[instruction.form](m, word)
+    if instruction is None:
+        return ic
+    values = {"word": word, "y": y, "n": instruction.n}
+    target = instruction.perform(m, *(values[name] for name in instruction.parameters))
+    return ic if target is None else target
+
+
+@compiled
+def run_slice(m: Cpu) -> None:
+    ic = m.ic  # a local, so that it can stay in a host register
+    m.left -= 1
+    if m.injecting:
+        m.injecting = 0
+        word = m.injected
+    else:
+        m.ic = ic + 1 & ADDRESS
+        word = fetch(m, ic)
+        ic = m.ic
+    while True:
+        ic = execute(m, word, ic)
+        if unlikely(m.left == 0):
+            m.ic = ic
+            return
+        m.left -= 1
+        following = ic + 1 & ADDRESS
+        m.ic = following
+        word = fetch(m, ic & ADDRESS)
+        ic = following
+
+
+def violates_protection(m: Cpu) -> bool:
+    """Run a slice, and tell whether an instruction was abandoned. compiler.py has the compiled form."""
+    try:
+        run_slice(m)
+    except ProtectionViolationError:
+        return True
+    return False
+
+
+@compiled
+def _run_for(m: Cpu, length: int) -> None:
+    m.left = length
+    m.unused = m.held = 0
+    if violates_protection(m):
+        trap_protection(m)
+    done = length - m.left - m.unused
+    m.clock += done
+    m.instructions += done
+
+
+@compiled
+def run(m: Cpu) -> None:
+    """Run until the deadline or the limit, a wait that may not be skipped, or a request for Python."""
+    while not m.request:
+        while m.clock >= m.next_tick:
+            tick(m)
+        if not m.injecting:
+            if m.debugging:
+                check_watches(m)
+            if m.request or m.clock >= m.deadline or m.instructions >= m.limit:
+                return
+            if not m.inhibited | m.held:
+                take_waiting_trap(m)
+        horizon = min(m.deadline, m.next_tick)
+        if m.waiting:
+            if not m.skip_waits:
+                return
+            m.clock = horizon
+            continue
+        if m.debugging and not m.injecting:
+            before_instruction(m)
+            if m.request:
+                return
+        length = min(horizon - m.clock, m.limit - m.instructions)
+        _run_for(m, 1 if m.held | m.debugging or length < 1 else length)

@@ -1,0 +1,143 @@
+"""The one table of instructions. It feeds the decoder, the assembler and the disassembler.
+
+An instruction is a function of the processor `m` and of whichever of these it names:
+`word`, the instruction itself; `y`, its effective address; `n`, its channel, light or switch.
+It returns the address to go to, or nothing to go on.
+"""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from enum import Enum
+from typing import Any, TypeVar
+
+Function = TypeVar("Function", bound=Callable[..., Any])
+CHANNELS = "ABCDEFGH"
+
+
+class Form(Enum):
+    """How an instruction uses the bits that follow its operation code."""
+
+    MEMORY = "address, indexed, and indirect if flagged"
+    COUNTED = "as MEMORY, with a count in bits 12-17"
+    INDEXED = "address, indexed but never indirect"
+    SENSE = "the indexed address selects the operation"
+    REGISTER = "address, and a tag that names the register worked on"
+    PREFIX = "a three-bit operation, with decrement, tag and address"
+    MASK = "a mask in bits 18-35"
+    CONVERT = "address, with a count in bits 10-17"
+    PLAIN = "the rest is ignored"
+
+
+@dataclass(frozen=True)
+class Instruction:
+    mnemonic: str
+    code: int  # bits S, 1-11
+    form: Form
+    perform: Callable[..., int | None]
+    address: int = 0  # what selects a SENSE instruction
+    n: int = 0
+
+    @property
+    def word(self) -> int:
+        """The instruction with its variable fields zero."""
+        return self.code << 24 | self.address
+
+    @property
+    def parameters(self) -> tuple[str, ...]:
+        """Which of `word`, `y` and `n` the function takes."""
+        code = self.perform.__code__
+        return code.co_varnames[1 : code.co_argcount]
+
+
+INSTRUCTIONS: list[Instruction] = []
+BY_CODE: dict[int, Instruction] = {}
+BY_ADDRESS: dict[int, dict[int, Instruction]] = {}  # the SENSE instructions, by code and then by Y
+COMPILED: dict[Callable[..., Any], bool] = {}  # every function of the core, and whether it is seldom called
+
+_CODES_COVERED = {Form.PREFIX: 0o1000, Form.CONVERT: 4}  # the decrement or count reaches into the code
+
+
+def compiled(function: Function) -> Function:
+    """Make a function part of the compiled core, inlined where it is called."""
+    COMPILED[function] = False
+    return function
+
+
+def seldom(function: Function) -> Function:
+    """Make a function part of the compiled core, but keep it out of the busy loop."""
+    COMPILED[function] = True
+    return function
+
+
+def unlikely(condition: bool) -> bool:
+    """Tell the compiler which way a branch seldom goes."""
+    return condition
+
+
+def op(codes: str, form: Form = Form.MEMORY) -> Callable[[Function], Function]:
+    """Declare the instruction that the function is named after. Further codes act as the first."""
+
+    def declare(function: Function) -> Function:
+        first, *aliases = map(_parse, codes.split())
+        instruction = _add(Instruction(_mnemonic(function), first, form, function))
+        BY_CODE.update(dict.fromkeys(aliases, instruction))
+        return function
+
+    return declare
+
+
+def channel_op(codes: str) -> Callable[[Function], Function]:
+    """Declare an instruction that has a code for each channel, from A on."""
+
+    def declare(function: Function) -> Function:
+        for n, code in enumerate(codes.split()):
+            _add(Instruction(_mnemonic(function) + CHANNELS[n], _parse(code), Form.MEMORY, function, n=n))
+        return function
+
+    return declare
+
+
+def sense_op(code: str, address: int, numbers: range = range(1)) -> Callable[[Function], Function]:
+    """Declare an instruction that its address selects: `address + n` for each of the numbers."""
+
+    def declare(function: Function) -> Function:
+        for n in numbers:
+            name = _mnemonic(function) + (str(n) if n else "")
+            _add(Instruction(name, _parse(code), Form.SENSE, function, address + n, n))
+        return function
+
+    return declare
+
+
+def channel_sense_op(code: str, address: int, hubs: range = range(1)) -> Callable[[Function], Function]:
+    """Declare an instruction whose address is 1000 for channel A, 2000 for B..., plus `address`."""
+
+    def declare(function: Function) -> Function:
+        for n, letter in enumerate(CHANNELS):
+            for hub in hubs:
+                name = _mnemonic(function) + letter + (str(hub) if hub else "")
+                _add(Instruction(name, _parse(code), Form.SENSE, function, (n + 1 << 9) + address + hub, n))
+        return function
+
+    return declare
+
+
+def _add(instruction: Instruction) -> Instruction:
+    INSTRUCTIONS.append(instruction)
+    COMPILED.setdefault(instruction.perform, False)
+    if instruction.form is Form.SENSE:
+        BY_ADDRESS.setdefault(instruction.code, {})[instruction.address] = instruction
+    else:
+        for code in range(instruction.code, instruction.code + _CODES_COVERED.get(instruction.form, 1)):
+            assert code not in BY_CODE, f"{instruction.mnemonic} has the code of {BY_CODE[code].mnemonic}"
+            BY_CODE[code] = instruction
+    return instruction
+
+
+def _mnemonic(function: Callable[..., Any]) -> str:
+    return function.__name__.rstrip("_").upper()
+
+
+def _parse(code: str) -> int:
+    """IBM's signed octal, such as -0500, as bits S, 1-11."""
+    return int(code[1:], 8) | (0o4000 if code[0] == "-" else 0)

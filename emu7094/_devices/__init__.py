@@ -1,0 +1,1 @@
+"""The units that hang on the channels."""

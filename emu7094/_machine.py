@@ -1,0 +1,289 @@
+"""The whole computer: processor, core, channels and the operator's keys, on one emulated clock."""
+
+import re
+from collections.abc import Callable, Sequence
+from datetime import datetime
+from enum import Enum
+from typing import Any, cast, overload
+
+from ._channels.channel import Channel
+from ._channels.ibm7289 import DrumChannel
+from ._channels.ibm7607 import DataChannel
+from ._channels.ibm7909 import ProgramChannel
+from ._cpu import native
+from ._cpu.addressing import MULTIPLE_TAGS
+from ._cpu.memory import remap
+from ._cpu.state import AC_BITS, ADDRESS, CORE_B, MAGNITUDE, NEVER, WORD, Cpu, Request
+from ._cpu.table import CHANNELS
+from ._cpu.traps import ENABLE_TIMER, TIMER
+from ._devices.chronolog import Chronolog
+from ._devices.file_control import FileControl
+from ._devices.tape_drive import TapeDrive
+from ._devices.transmission import TransmissionControl
+from ._devices.unit_record import CardPunch, CardReader, Printer
+from ._errors import Error
+from ._media.disks import Disks
+from ._schedule import INSTRUCTION_US, TICKS_PER_SECOND, Schedule
+
+#: The timer's period, in instruction times, on a real 7094.
+AUTHENTIC_TICK = round(1e6 / TICKS_PER_SECOND / INSTRUCTION_US)
+
+_READER, _PUNCH, _PRINTER, _TAPE, _BINARY_TAPE = 0o321, 0o341, 0o361, 0o200, 0o220
+_LONGEST_CALL = 20_000_000  # instructions; Python sees Ctrl-C only between calls of compiled code
+_REQUESTS = list(Request)
+_RCH, _LCH = Request.RCH.value, Request.LCH.value
+
+
+class Stop(Enum):
+    """Why `Machine.run` returned."""
+
+    HALT = "halt"
+    IDLE = "idle"  # the program is waiting, and no device is about to do anything
+    LIMIT = "limit"
+    BREAKPOINT = "breakpoint"
+    WATCHPOINT = "watchpoint"
+
+
+class _Register:
+    """A field of the processor, kept within its width."""
+
+    def __init__(self, largest: int) -> None:
+        self._largest = largest
+
+    def __set_name__(self, owner: type, name: str) -> None:
+        self._name = name
+
+    @overload
+    def __get__(self, machine: None, owner: type) -> "_Register": ...
+    @overload
+    def __get__(self, machine: "Machine", owner: type) -> int: ...
+    def __get__(self, machine: "Machine | None", owner: type) -> Any:
+        return getattr(machine._cpu, self._name) if machine else self
+
+    def __set__(self, machine: "Machine", value: int) -> None:
+        if not 0 <= value <= self._largest:
+            raise Error(
+                f"{self._name} cannot hold {value:o}. Give a value from 0 to {self._largest:o} (octal)."
+            )
+        setattr(machine._cpu, self._name, value)
+
+
+class Machine:
+    """A 7094 as reset, with a card reader, a punch and a printer on channel A, and tapes on A and B.
+
+    Time is counted in instruction times, so that a run can be repeated exactly. Not thread-safe.
+    """
+
+    ic = _Register(ADDRESS)
+    ac = _Register(AC_BITS)  #: Q, P and 1-35
+    ac_sign = _Register(1)
+    mq = _Register(WORD)
+    si = _Register(WORD)
+    keys = _Register(WORD)
+
+    def __init__(self) -> None:
+        cpu = self._cpu = Cpu(merged_tags=MULTIPLE_TAGS, floating_trap=1, next_tick=NEVER, stopped_at=-1)
+        #: The 36-bit words of core A, and from 100000 (octal) those of core B.
+        self.core = memoryview(cast("bytes", cpu.core)).cast("B").cast("q")
+        self._schedule = Schedule(cpu)
+        self._run: Callable[[], None] | None = None
+        self._channels = [Channel(n, cpu, self.core, self._schedule) for n in range(16)]
+        self.reader, self.punch, self.printer = CardReader(), CardPunch(), Printer()
+        self._data_channel("A").units |= {_READER: self.reader, _PUNCH: self.punch, _PRINTER: self.printer}
+        self._data_channel("B")
+
+    # Equipment
+
+    def _data_channel(self, letter: str) -> DataChannel:
+        n = _channel_number(letter)
+        if type(self._channels[n]) is Channel:
+            self._channels[n] = DataChannel(n, self._cpu, self.core, self._schedule)
+        channel = self._channels[n]
+        if not isinstance(channel, DataChannel):
+            raise Error(f"Channel {letter} is not a 7607, so it has no tapes. Use another channel.")
+        return channel
+
+    def tape(self, name: str) -> TapeDrive:
+        """The drive with a name such as A1 or B10."""
+        letter, unit = _tape_address(name)
+        drive = self._data_channel(letter).units.setdefault(unit, TapeDrive())
+        if not isinstance(drive, TapeDrive):
+            raise Error(f"{name} is the Chronolog clock. Use another drive.")
+        return drive
+
+    def add_chronolog(self, name: str, now: datetime) -> None:
+        """Put the calendar clock in place of a tape drive, and set it."""
+        letter, unit = _tape_address(name)
+        self._data_channel(letter).units[unit] = Chronolog(self._cpu, now)
+
+    def add_disks(self, channel: str, disks: Disks) -> None:
+        """Make a channel a 7909 with a 7631 file control."""
+        n = _channel_number(channel)
+        self._channels[n] = ProgramChannel(n, self._cpu, self.core, self._schedule, FileControl(disks))
+
+    def add_typewriters(self, channel: str) -> TransmissionControl:
+        """Make a channel a 7909 with a 7750."""
+        n, control = _channel_number(channel), TransmissionControl()
+        self._channels[n] = ProgramChannel(n, self._cpu, self.core, self._schedule, control)
+        return control
+
+    def add_drums(self, channel: str) -> None:
+        """Make a channel a 7289 with its drums."""
+        n = _channel_number(channel)
+        self._channels[n] = DrumChannel(n, self._cpu, self.core, self._schedule)
+
+    def set_timer(self, period: int = AUTHENTIC_TICK) -> None:
+        """Start the interval timer, with this many instruction times to the sixtieth of a second."""
+        if period < 1:
+            raise Error(f"The timer cannot tick every {period} instructions. Give a period of 1 or more.")
+        self._cpu.tick_period, self._cpu.next_tick = period, self._cpu.clock + period
+
+    # The operator's console
+
+    @property
+    def xr(self) -> Sequence[int]:
+        """The index registers, by tag."""
+        return tuple(self._cpu.xr)
+
+    def set_switch(self, number: int, on: bool = True) -> None:
+        if not 1 <= number <= 6:
+            raise Error(f"There is no sense switch {number}. They are numbered 1 to 6.")
+        self._cpu.switches = self._cpu.switches & ~(1 << number) | on << number
+
+    @property
+    def halted_at(self) -> int | None:
+        """The address of the instruction that halted the machine, if it is halted."""
+        return self._cpu.halted_at if self._cpu.halted else None
+
+    @property
+    def in_core_b(self) -> bool:
+        """Whether instructions come from core B."""
+        return bool(self._cpu.fetch_core)
+
+    def start(self, place: int | None = None) -> None:
+        """Press Start. Or go to a place in `core`, taking instructions and data from that core."""
+        cpu = self._cpu
+        if place is not None:
+            if not 0 <= place < len(self.core):
+                raise Error(f"There is no address {place:o}. Core ends at {len(self.core) - 1:o}.")
+            cpu.ic = place & ADDRESS
+            cpu.fetch_core = cpu.data_core = place & CORE_B
+            cpu.user_mode = cpu.relocating = cpu.injecting = 0
+            remap(cpu)
+        elif cpu.halted:
+            cpu.ic = cpu.resume_at
+        cpu.halted = cpu.undefined = 0
+
+    def load_cards(self) -> None:
+        """Press Load Cards."""
+        self._load(_READER)
+
+    def load_tape(self) -> None:
+        """Press Load Tape, which reads A1."""
+        self._load(_BINARY_TAPE + 1)
+
+    def _load(self, unit: int) -> None:
+        channel = self._data_channel("A")
+        channel.reset()
+        self.start(1)
+        channel.boot(unit)
+
+    # Time
+
+    @property
+    def instructions(self) -> int:
+        """How many have been executed. The turns of a loop that only waits are not."""
+        return self._cpu.instructions
+
+    @property
+    def clock(self) -> int:
+        """Instruction times since the machine was made, waiting included."""
+        return self._cpu.clock
+
+    @property
+    def ticks(self) -> int:
+        """How often the interval timer has ticked."""
+        return self._cpu.ticks
+
+    @property
+    def next_timer_trap(self) -> int | None:
+        """The `clock` at which the interval timer will overflow, if it is running."""
+        cpu = self._cpu
+        return cpu.next_tick + (~self.core[TIMER] & MAGNITUDE) * cpu.tick_period if cpu.tick_period else None
+
+    def wants_trap(self, channel: str) -> bool:
+        """Whether a channel has ended a command and the processor has not yet taken its trap."""
+        return bool(self._cpu.command_trap >> _channel_number(channel) & 1)
+
+    def run(self, limit: int | None = None, *, until: int | None = None) -> Stop:
+        """Run for at most `limit` instructions.
+
+        With `until`, a wait is not a reason to stop: the machine runs until `clock` has that value.
+        """
+        cpu, schedule = self._cpu, self._schedule
+        run = self._run = self._run or native.runner(cpu)
+        last = NEVER if limit is None else cpu.instructions + limit
+        end = NEVER if until is None else until
+        cpu.limit = min(last, cpu.instructions + _LONGEST_CALL)
+        cpu.waiting = cpu.halted
+        while True:
+            due = schedule.next_due
+            cpu.deadline = due if due < end else end
+            cpu.skip_waits = due != NEVER or (until is not None and not self._halted_for_good())
+            run()
+            if request := cpu.request:
+                cpu.request = 0
+                if request >= Request.BREAKPOINT:
+                    return Stop[_REQUESTS[request].name]
+                self._serve(request)
+            elif cpu.clock >= due:
+                schedule.fire_due()
+                cpu.waiting = cpu.halted
+            elif cpu.halted and due == NEVER:
+                return Stop.HALT
+            elif cpu.instructions >= last or cpu.clock >= end:
+                return Stop.LIMIT
+            elif cpu.instructions >= cpu.limit:
+                cpu.limit = min(last, cpu.instructions + _LONGEST_CALL)
+            else:
+                return Stop.IDLE
+
+    def _halted_for_good(self) -> bool:
+        cpu = self._cpu
+        return bool(cpu.halted and (cpu.inhibited or not cpu.enabled & ENABLE_TIMER))
+
+    def _serve(self, request: int) -> None:
+        """Do for a channel what an instruction has asked."""
+        cpu = self._cpu
+        channel, address, done = self._channels[cpu.request_channel], cpu.request_address, True
+        if request == _RCH:
+            done = channel.reset_and_load(address)
+        elif request == _LCH:
+            done = channel.load(address)
+        elif request == Request.SCH:
+            self.core[address] = channel.registers()
+        elif request == Request.SCD:
+            self.core[address] = channel.diagnostic()
+        elif request == Request.RESET:
+            channel.reset()
+        elif request == Request.SENSE:
+            cpu.ic = cpu.ic + channel.sense(address) & ADDRESS
+        else:
+            done = channel.select(_REQUESTS[request], address)
+        if not done:  # the instruction is tried again when something has happened
+            cpu.ic = cpu.ic - 1 & ADDRESS
+            cpu.instructions -= 1
+            cpu.waiting, cpu.held = 1, 0
+
+
+def _channel_number(letter: str) -> int:
+    if len(letter) != 1 or letter.upper() not in CHANNELS:
+        raise Error(f"There is no channel {letter!r}. They are lettered A to H.")
+    return CHANNELS.index(letter.upper())
+
+
+def _tape_address(name: str) -> tuple[str, int]:
+    match = re.fullmatch("([A-H])([1-9]|10)", name.upper())
+    if not match:
+        raise Error(f"There is no tape drive {name!r}. Give a channel and a number from 1 to 10, such as A1.")
+    return match[1], _TAPE + int(match[2])

@@ -1,0 +1,1 @@
+"""Tapes, cards and disks, and the host files that hold them."""

@@ -1,0 +1,115 @@
+"""The host file that holds a set of disks: SQLite, with a row for each track that has been written.
+
+Format 1: `PRAGMA user_version` is 1. A row of `blocks` is a track, or a cylinder's format, as
+little-endian 64-bit words compressed by zlib, with the CRC-32 of that. `labels` is free text for the owner.
+"""
+
+import sqlite3
+import sys
+import zlib
+from array import array
+from collections.abc import Iterator, Mapping
+from contextlib import closing, contextmanager
+from pathlib import Path
+
+from .._errors import MediaError
+
+FORMAT = 1
+_APPLICATION = 7094
+_SCHEMA = f"""
+    BEGIN;
+    PRAGMA application_id = {_APPLICATION};
+    PRAGMA user_version = {FORMAT};
+    CREATE TABLE blocks (place INTEGER PRIMARY KEY, words BLOB NOT NULL, crc INTEGER NOT NULL);
+    CREATE TABLE labels (name TEXT PRIMARY KEY, value TEXT NOT NULL);
+    COMMIT;
+"""
+
+
+class DamagedStoreError(MediaError):
+    """The file is not, or is no longer, a sound store."""
+
+
+def _little_endian(words: "array[int]") -> "array[int]":
+    if sys.byteorder == "big":
+        words = words[:]
+        words.byteswap()
+    return words
+
+
+class Store:
+    def __init__(self, path: Path | None, create: bool) -> None:
+        self._path = path
+        if path and not create and not path.is_file():
+            raise MediaError(f"There are no disks at {path}. Check the name.")
+        is_new = not path or not path.exists()
+        with self._explained():
+            self._database = sqlite3.connect(path or ":memory:", check_same_thread=False)
+        try:
+            with self._explained():
+                if is_new:
+                    self._database.executescript(_SCHEMA)
+                self._verify()
+                self._database.execute("PRAGMA journal_mode = WAL")
+                self._database.execute("PRAGMA synchronous = NORMAL")
+        except MediaError:
+            self._database.close()
+            raise
+
+    def _verify(self) -> None:
+        query = self._database.execute
+        if query("PRAGMA application_id").fetchone()[0] != _APPLICATION:
+            raise DamagedStoreError(f"{self._path} is not a store of 7094 disks.")
+        if (version := query("PRAGMA user_version").fetchone()[0]) > FORMAT:
+            raise MediaError(
+                f"{self._path} is in format {version}, from a later version of emu7094; this one knows "
+                f"format {FORMAT}. Upgrade emu7094. The disks were not touched."
+            )
+        if query("PRAGMA quick_check").fetchone()[0] != "ok" or any(
+            not isinstance(words, bytes) or zlib.crc32(words) != crc
+            for words, crc in query("SELECT words, crc FROM blocks")
+        ):
+            raise DamagedStoreError(f"{self._path} is damaged: it fails its checksums.")
+
+    @contextmanager
+    def _explained(self) -> Iterator[None]:
+        try:
+            yield
+        except sqlite3.OperationalError as error:
+            if error.sqlite_errorname == "SQLITE_ERROR":  # a table is missing
+                raise DamagedStoreError(f"{self._path} is damaged: {error}.") from None
+            raise MediaError(
+                f"Cannot use {self._path}: {error}. See that its disk has room and that you may write "
+                "there. What was last saved is still in it."
+            ) from None
+        except (sqlite3.DatabaseError, UnicodeDecodeError) as error:
+            raise DamagedStoreError(f"{self._path} is damaged: {error}.") from None
+
+    def get(self, place: int) -> "array[int] | None":
+        with self._explained():
+            row = self._database.execute("SELECT words FROM blocks WHERE place = ?", (place,)).fetchone()
+        return _little_endian(array("q", zlib.decompress(row[0]))) if row else None
+
+    def places(self) -> set[int]:
+        with self._explained():
+            return {place for (place,) in self._database.execute("SELECT place FROM blocks")}
+
+    def labels(self) -> dict[str, str]:
+        with self._explained():
+            return dict(self._database.execute("SELECT name, value FROM labels"))
+
+    def save(self, blocks: Mapping[int, "array[int]"], labels: Mapping[str, str]) -> None:
+        """All of it is saved, or none."""
+        packed = ((place, zlib.compress(_little_endian(words), 1)) for place, words in blocks.items())
+        with self._explained(), self._database:
+            rows = ((place, data, zlib.crc32(data)) for place, data in packed)
+            self._database.executemany("REPLACE INTO blocks VALUES (?, ?, ?)", rows)
+            self._database.execute("DELETE FROM labels")
+            self._database.executemany("INSERT INTO labels VALUES (?, ?)", labels.items())
+
+    def copy_to(self, path: Path) -> None:
+        with self._explained(), closing(sqlite3.connect(path)) as copy:
+            self._database.backup(copy)
+
+    def close(self) -> None:
+        self._database.close()
