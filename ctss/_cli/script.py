@@ -1,0 +1,62 @@
+"""`ctss script`: tools for people who write ELIZA scripts."""
+
+import sys
+
+import click
+
+from ctss._errors import ScriptError
+
+_FILE = click.argument("file", type=click.Path(allow_dash=True))
+_VERSIONS = click.Choice(["1965", "1966"])
+
+
+@click.group()
+def script() -> None:
+    """Check and list ELIZA scripts and rule files."""
+
+
+@script.command()
+@_FILE
+@click.option("--version", type=_VERSIONS, help="Leave out warnings that concern only the other ELIZA.")
+@click.option("--strict", is_flag=True, help="Fail on warnings too.")
+def check(file: str, version: str | None, strict: bool) -> None:
+    """Name the faults of FILE by line. Exits with 1 if it cannot be played."""
+    from ctss._eliza.scripts import check_script
+
+    problems = check_script(_read(file), file)
+    if version:
+        problems = [problem for problem in problems if problem.version in (None, int(version))]
+    for problem in problems:
+        click.echo(problem.describe(file))
+    errors = sum(problem.severity == "error" for problem in problems)
+    verdict = "cannot be played" if errors else "can be played"
+    click.echo(f"{file} {verdict}: {_count(errors, 'error')}, {_count(len(problems) - errors, 'warning')}.")
+    if errors or (strict and problems):
+        raise SystemExit(1)
+
+
+@script.command()
+@_FILE
+@click.option("--version", type=_VERSIONS, default="1966", show_default=True, help="The ELIZA to punch for.")
+def cards(file: str, version: str) -> None:
+    """Print FILE as the 7094 gets it; a rule file comes out as a script."""
+    from ctss._eliza.scripts import parse_script
+
+    try:
+        click.echo("\n".join(parse_script(_read(file), file).cards(int(version))))
+    except ScriptError as failure:
+        raise click.ClickException(str(failure)) from None
+
+
+def _read(file: str) -> bytes:
+    from ctss._eliza.scripts import read_file
+    from ctss._eliza.scripts.problems import MAX_BYTES
+
+    try:
+        return sys.stdin.buffer.read(MAX_BYTES + 1) if file == "-" else read_file(file)
+    except ScriptError as failure:
+        raise click.ClickException(str(failure)) from None
+
+
+def _count(number: int, noun: str) -> str:
+    return f"{number or 'no'} {noun}{'' if number == 1 else 's'}"

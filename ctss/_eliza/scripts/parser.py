@@ -1,0 +1,224 @@
+"""Makes a dictionary of a script's lists, by the grammar of the 1966 paper."""
+
+from itertools import cycle, islice
+
+from ctss._eliza.scripts.lists import List, read_lists
+from ctss._eliza.scripts.model import (
+    Answer,
+    Dictionary,
+    Entry,
+    Link,
+    Memo,
+    Memory,
+    NewKey,
+    OneOf,
+    Pre,
+    Rule,
+    Tagged,
+    Template,
+    Term,
+    Word,
+)
+from ctss._eliza.scripts.problems import MAX_NUMBER, Problem, Refusal, error, warning
+from ctss._eliza.scripts.text import sentence
+
+_MEMOS = 4
+_STAND_IN_NONE = Rule((0,), (Template(("TELL", "ME", "MORE")),))
+
+
+def parse(lines: list[str], problems: list[Problem]) -> Dictionary:
+    lists = read_lists(lines, problems)
+    if not lists:
+        raise Refusal(1, "There is no script here. Start with a greeting in brackets, such as (HELLO).")
+    if lists[0].sublists:
+        raise Refusal(
+            lists[0].line, "The first list is the greeting, and holds only words. Add one: (HELLO)."
+        )
+    greeting = Template(tuple(sentence(_words(lists[0]))), lists[0].line)
+
+    found: dict[str, Entry | Memory] = {}
+    for source in _up_to_end(lists[1:], problems):
+        try:
+            part = _memory(source, problems) if source.head == "MEMORY" else _entry(source, problems)
+        except Refusal as refusal:
+            problems.append(refusal.problem)
+            continue
+        if part and (first := found.setdefault(str(source.head), part)) is not part:
+            message = f"{source.head} already has an entry, on line {first.line}, so this one is ignored."
+            problems.append(warning(source.line, f"{message} Merge them; accents do not tell words apart."))
+
+    memory = found.pop("MEMORY", None)
+    none = _none(found.pop("NONE", None), greeting.line, problems)
+    entries = tuple(part for part in found.values() if isinstance(part, Entry))
+    return Dictionary(greeting, entries, none, memory if isinstance(memory, Memory) else None)
+
+
+def _up_to_end(lists: list[List], problems: list[Problem]) -> list[List]:
+    for place, source in enumerate(lists):
+        if not source.items:
+            if any(later.items for later in lists[place:]):
+                problems.append(
+                    warning(source.line, "() ends the script, so the rest is ignored. Remove it.")
+                )
+            return lists[:place]
+    return lists
+
+
+def _entry(source: List, problems: list[Problem]) -> Entry | None:
+    if source.head is None or source.head == "=":
+        raise Refusal(source.line, "This belongs inside an entry. Look for a ) too many just before it.")
+    word = _name(source.head, source.line)
+    substitution, rank = None, 0
+    tags: tuple[str, ...] = ()
+    rules: list[Rule] = []
+    link = None
+    items = iter(source.items[1:])
+    for item in items:
+        if isinstance(item, List):
+            if link:
+                raise Refusal(item.line, f"Nothing can follow the link {link}. Put the link last.")
+            if item.head == "=":
+                link = _link(item)
+            else:
+                rules.append(_rule(item))
+        elif item == "=":
+            substitution = _name(next(items, None), source.line)
+        elif item == "DLIST":
+            tags = _tags(next(items, None), source.line)
+        elif item.isdigit():
+            rank = _number(item, source.line)
+        elif source.sublists or substitution:
+            form = "(WORD = OTHER DLIST(/TAG) RANK RULES), with one word on each side of ="
+            raise Refusal(source.line, f"{item} has no place in the entry for {word}. Write {form}")
+        else:
+            message = f"{source} is not an entry, and is ignored. If it is a reply, move it into its rule."
+            problems.append(warning(source.line, message))
+            return None
+    if rank and not (rules or link):
+        problems.append(warning(source.line, f"{word} has no rule, so its rank does nothing. Add a rule."))
+        rank = 0
+    return Entry(word, substitution, rank, tags, tuple(rules), link, source.line)
+
+
+def _none(entry: Entry | Memory | None, line: int, problems: list[Problem]) -> Rule:
+    form = "(NONE ((0) (A REPLY) (ANOTHER)))"
+    if not isinstance(entry, Entry):
+        reply = _STAND_IN_NONE.answers[0]
+        problems.append(
+            warning(line, f"With no NONE entry, a line without keywords gets {reply}. Add {form}.")
+        )
+        return _STAND_IN_NONE
+    if [rule.pattern for rule in entry.rules] != [(0,)] or entry.link:
+        problems.append(error(entry.line, f"NONE takes one rule, with the pattern (0). Write {form}."))
+        return _STAND_IN_NONE
+    return entry.rules[0]
+
+
+def _memory(source: List, problems: list[Problem]) -> Memory:
+    if not source.sublists or len(source.items) != len(source.sublists) + 2:
+        form = "(MEMORY WORD (PATTERN = REPLY) ...)"
+        raise Refusal(source.line, f"MEMORY takes a keyword and {_MEMOS} memos. Write {form}.")
+    word = _name(source.items[1], source.line)
+    memos = [_memo(item) for item in source.sublists]
+    if len(memos) != _MEMOS:
+        remedy = "these are repeated" if len(memos) < _MEMOS else "the rest are ignored"
+        problems.append(warning(source.line, f"MEMORY takes {_MEMOS} memos, not {len(memos)}, so {remedy}."))
+    return Memory(word, tuple(islice(cycle(memos), _MEMOS)), source.line)
+
+
+def _memo(source: List) -> Memo:
+    if "=" not in source.items:
+        raise Refusal(source.line, f"The memo {source} has no =. Write (PATTERN = REPLY).")
+    middle = source.items.index("=")
+    pattern, template = (
+        List(source.line, source.items[:middle]),
+        List(source.line, source.items[middle + 1 :]),
+    )
+    return Memo(_pattern(pattern), _template(template), source.line)
+
+
+def _rule(source: List) -> Rule:
+    if len(source.items) < 2 or len(source.sublists) != len(source.items):
+        raise Refusal(
+            source.line, f"{source} is not a rule. Write ((PATTERN) (REPLY) ...), and count brackets."
+        )
+    pattern, *answers = source.sublists
+    return Rule(_pattern(pattern), tuple(map(_answer, answers)), source.line)
+
+
+def _pattern(source: List) -> tuple[Term, ...]:
+    if not source.items:
+        raise Refusal(source.line, "The pattern is empty. Write (0) to match anything.")
+    return tuple(_term(item, source.line) for item in source.items)
+
+
+def _term(item: str | List, line: int) -> Term:
+    if item in ("*", "/", "="):
+        raise Refusal(line, f"{item} cannot stand alone in a pattern. Write 0, (* THIS THAT) or (/TAG).")
+    if isinstance(item, str):
+        return "." if item[0] in "?!" else _word(item, line)
+    if item.head == "/":
+        return Tagged(_tags(item, item.line))
+    if item.head == "*" and len(item.items) > 1:
+        return OneOf(tuple(_name(word, item.line) for word in item.items[1:]))
+    raise Refusal(item.line, f"{item} cannot be in a pattern. Write (* THIS THAT) or (/TAG).")
+
+
+def _answer(source: List) -> Answer:
+    match source.items:
+        case ["=", *_]:
+            return _link(source)
+        case ["NEWKEY"]:
+            return NewKey(source.line)
+        case ["PRE", List() as template, List(items=["=", *_]) as link]:
+            return Pre(_template(template), _link(link), source.line)
+        case ["PRE", *_]:
+            raise Refusal(source.line, "PRE takes a template and a link. Write (PRE (NEW TEXT) (=WORD)).")
+    return _template(source)
+
+
+def _template(source: List) -> Template:
+    words = sentence(_words(source))
+    if not words:
+        raise Refusal(source.line, "The reply is empty. Put words in it, or remove it.")
+    return Template(tuple(_word(word, source.line) for word in words), source.line)
+
+
+def _link(source: List) -> Link:
+    if len(source.items) != 2:
+        raise Refusal(source.line, f"{source} is not a link. Write (=WORD), with one word.")
+    return Link(_name(source.items[1], source.line), source.line)
+
+
+def _tags(item: str | List | None, line: int) -> tuple[str, ...]:
+    if not isinstance(item, List) or item.head != "/" or len(item.items) < 2:
+        raise Refusal(line, "Tags are missing. Write (/TAG ...), with the slash.")
+    return tuple(_name(tag, item.line) for tag in item.items[1:])
+
+
+def _words(source: List) -> list[str]:
+    if source.sublists:
+        raise Refusal(
+            source.line, f"The reply {source} has brackets inside it. Remove them, or add a ) before."
+        )
+    return [item for item in source.items if isinstance(item, str)]
+
+
+def _name(item: str | List | None, line: int) -> str:
+    if isinstance(item, str) and item.isdigit():
+        raise Refusal(line, f"A script reads {item} as a number, but a word is needed here. Spell it out.")
+    if not isinstance(item, str) or item[0] in "=*/.,?!":
+        raise Refusal(line, f"A word is needed here, not {item or 'the closing bracket'}. Put one in.")
+    return item
+
+
+def _word(word: str, line: int) -> Word:
+    return _number(word, line) if word.isdigit() else word
+
+
+def _number(digits: str, line: int) -> int:
+    if int(digits) > MAX_NUMBER:
+        raise Refusal(
+            line, f"{digits} is over the limit of {MAX_NUMBER}. Use a smaller number, or spell it out."
+        )
+    return int(digits)

@@ -1,0 +1,64 @@
+"""From the bytes of a file to lines, and from a line to ELIZA's words."""
+
+import codecs
+import re
+
+from ctss._eliza.letters import LONGEST_WORD, plain, show
+from ctss._eliza.scripts.problems import MAX_BYTES, Problem, Refusal, error, warning
+
+_MARKS = [
+    (codecs.BOM_UTF32_LE, "utf-32"),  # before UTF-16, whose mark it starts with
+    (codecs.BOM_UTF32_BE, "utf-32"),
+    (codecs.BOM_UTF16_LE, "utf-16"),
+    (codecs.BOM_UTF16_BE, "utf-16"),
+]
+_PUNCTUATION = str.maketrans({":": ",", ";": ",", '"': " "})
+_NOT_BCD = re.compile(r"[^A-Z0-9 ()=*/.,'+$?!-]")
+_WORD = re.compile(r"[A-Z0-9'+$-]+|[?!]+|\S")
+
+
+def lines_of(data: bytes | str) -> list[str]:
+    if len(data) > MAX_BYTES:
+        raise Refusal(1, f"The file is over the limit of {MAX_BYTES // 1024} KB. Is it the right file?")
+    text = data if isinstance(data, str) else _decode(data)
+    if "\0" in text.rstrip("\0") or text.startswith("{\\rtf"):
+        raise Refusal(1, "This is not plain text. Save the script as a text file, in UTF-8.")
+    return re.split(r"\r*\n|\r", text.replace("\ufeff", ""))
+
+
+def _decode(data: bytes) -> str:
+    for mark, encoding in _MARKS:
+        if data.startswith(mark):
+            return data.decode(encoding, "replace")
+    for zeros, encoding in ((data[1::2], "utf-16-le"), (data[::2], "utf-16-be")):
+        if zeros.count(0) > len(zeros) * 0.9 > 0:
+            return data.decode(encoding, "replace")
+    try:
+        return data.decode("utf-8")
+    except UnicodeDecodeError:
+        return data.decode("cp1252", "replace")  # Latin-1, with Windows' curly quotes
+
+
+def words_of(text: str, line: int, problems: list[Problem]) -> list[str]:
+    """Split text into capitalised words and marks. ? and ! are left for `sentence` to settle."""
+    text = plain(text).upper().translate(_PUNCTUATION)
+    strange = _NOT_BCD.findall(text)
+    if letters := [character for character in strange if character.isalpha()]:
+        problems.append(
+            error(line, f"A 7094 has no letter for {show(letters)}. Spell the words with A to Z.")
+        )
+    elif strange:
+        problems.append(warning(line, f"Left out {show(strange)}, which a 7094 cannot print."))
+    words = _WORD.findall(_NOT_BCD.sub(" ", text))
+    for word in words:
+        if len(word) > LONGEST_WORD and word[0] not in "?!":
+            cure = f"is over the limit of {LONGEST_WORD} characters. Split the word."
+            problems.append(error(line, f"{word[:LONGEST_WORD]}... {cure}"))
+    return [word[:LONGEST_WORD] for word in words]
+
+
+def sentence(words: list[str]) -> list[str]:
+    """A 7094 has neither ? nor !, so each becomes a period, or nothing at the very end."""
+    if words and words[-1][0] in "?!":
+        words = words[:-1]
+    return ["." if word[0] in "?!" else word for word in words]
