@@ -2,23 +2,32 @@
 
 The reader, the punch and the printer all work by rows: 24 words, from row 9 up to row 12, each row
 as columns 1-36 and then 37-72.
+
+A deck is kept as text, a line to a card, or as column binary: two frames to a column, with odd parity.
 """
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
+from pathlib import Path
 
 from .. import _bcd
-from .._errors import MediaError
+from .._errors import Error, MediaError
+from . import frames
+from .files import read_image, write_image
 
 Card = tuple[int, ...]
 COLUMNS = 80
 _READ_COLUMNS = 72
 _ZONES = (0, 0o4000, 0o2000, 0o1000)  # none, 12, 11, 0
+_COMMERCIAL = str.maketrans("&#@%", "+='(")  # other names for the same holes
+_BYTE_ORDER_MARK = b"\xef\xbb\xbf"
 
 
 def _punches(code: int) -> int:
     if code in (0, _bcd.BLANK):
         return 0 if code else _ZONES[3]
     digit = code & 0o17
+    if code in (0o32, 0o52):  # plus zero and minus zero
+        return _ZONES[code >> 4] | _ZONES[3]
     rows = [digit] if digit < 10 else [8, digit - 8]
     return _ZONES[code >> 4] | sum(1 << 9 - row for row in rows if row)
 
@@ -53,3 +62,59 @@ def from_rows(words: Sequence[int]) -> Card:
             columns[n % 2 * 36 + 35 - bit] |= 1 << n // 2
             word ^= 1 << bit
     return tuple(columns)
+
+
+def read_deck(path: str | Path) -> list[Card]:
+    """The cards in a file of text or column binary. Small letters are punched as capitals."""
+    image = read_image(path, "deck").removeprefix(_BYTE_ORDER_MARK)
+    return _from_binary(image, path) if frames.begins_record(image) else _from_text(image, path)
+
+
+def write_deck(path: str | Path, deck: Iterable[Card], *, binary: bool = True) -> None:
+    write_image(path, "deck", b"".join(map(_to_binary if binary else _to_text, deck)))
+
+
+def _foreign(path: str | Path) -> MediaError:
+    return MediaError(f"{path} is not a card deck. Name a file of text or of column binary.")
+
+
+def _from_binary(image: bytes, path: str | Path) -> list[Card]:
+    records = frames.split_records(image)
+    for number, record in enumerate(records, 1):
+        sound = frames.count_odd(record) == len(record)
+        if sound and len(record) == 2 * COLUMNS:
+            continue
+        if sound and number == len(records) and len(record) < 2 * COLUMNS:
+            raise MediaError(f"{path} is truncated: card {number} is cut short. Get it again.")
+        if number == 1 and len(record) != 2 * COLUMNS:
+            raise _foreign(path)
+        raise MediaError(f"{path} is damaged: card {number} has the wrong length or parity. Get it again.")
+    codes = frames.data(image)
+    columns = [upper << 6 | lower for upper, lower in zip(codes[::2], codes[1::2], strict=True)]
+    return [tuple(columns[start : start + COLUMNS]) for start in range(0, len(columns), COLUMNS)]
+
+
+def _from_text(image: bytes, path: str | Path) -> list[Card]:
+    if b"\0" in image:
+        raise _foreign(path)
+    deck = []
+    for number, line in enumerate(image.splitlines(), 1):
+        try:
+            deck.append(punch(line.decode().expandtabs().rstrip().upper().translate(_COMMERCIAL)))
+        except UnicodeDecodeError:
+            raise _foreign(path) from None
+        except Error as error:
+            raise MediaError(f"{path}, line {number}: {error}") from None
+    return deck
+
+
+def _to_binary(card: Card) -> bytes:
+    halves = bytes(half for column in card for half in divmod(column, 0o100))
+    return frames.mark_first(frames.with_parity(halves, odd=True))
+
+
+def _to_text(card: Card) -> bytes:
+    text = interpret(card).rstrip()
+    if _bcd.UNASSIGNED in text:
+        raise MediaError("A card has holes that are no character. Write the deck as column binary.")
+    return f"{text}\n".encode()

@@ -1,20 +1,17 @@
-"""A reel of seven-track tape, and Paul Pierce's P7B image of one.
+"""A reel of seven-track tape."""
 
-P7B has a byte for each frame: six bits of data, parity in 100, and 200 on a record's first frame.
-"""
-
-import re
 from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Self
+from typing import Literal, Self
 
 from .. import _bcd
 from .._errors import MediaError
+from . import frames, tape_images
+from .files import read_image, write_image
+from .tape_images import BadImageError, Block
 
-_MARK = b"\x8f"
-_RECORD = re.compile(rb"[\x80-\xff][\x00-\x7f]*")
-_DATA = bytes(frame & 0o77 for frame in range(256))
+_WRITERS = {"p7b": tape_images.to_p7b, "simh": tape_images.to_simh}
 
 
 @dataclass(frozen=True)
@@ -23,6 +20,7 @@ class Record:
 
     characters: bytes
     binary: bool
+    flawed: bool = False  #: reading it gives a tape check in either mode
 
     @classmethod
     def from_words(cls, words: Iterable[int], binary: bool = True) -> Self:
@@ -48,16 +46,34 @@ class Tape:
         self.records = list(records)
 
     @classmethod
-    def read(cls, path: str | Path) -> Self:
+    def read(cls, path: str | Path, *, translate: bool = False) -> Self:
+        """From a file in P7B or SIMH format.
+
+        With `translate`, BCD records hold the codes of real tape, as SIMH's do. Without it they hold the
+        codes of core, as s709's and CTSS's do.
+        """
         try:
-            image = Path(path).read_bytes()
-        except OSError as error:
-            raise MediaError(f"Cannot read the tape {path}: {error.strerror}. Check its name.") from None
-        if image and image[0] < 0o200:
-            raise MediaError(f"{path} is not a P7B tape: it does not begin with a record. Get it again.")
-        return cls(
-            None
-            if frames == _MARK
-            else Record(frames.translate(_DATA), (frames[0] & 0o177).bit_count() % 2 == 1)
-            for frames in _RECORD.findall(image)
-        )
+            blocks = tape_images.parse(read_image(path, "tape"))
+        except BadImageError as error:
+            raise MediaError(f"{path} {error}.") from None
+        return cls(_to_record(block, translate) if block else None for block in blocks)
+
+    def write(
+        self, path: str | Path, *, format: Literal["p7b", "simh"] = "p7b", translate: bool = False
+    ) -> None:
+        """To a file that `read` takes back, given the same `translate`."""
+        if format not in _WRITERS:
+            raise MediaError(f"There is no tape format {format!r}. Choose {' or '.join(_WRITERS)}.")
+        records = [record for record in self.records if record is None or record.characters]
+        blocks = (_to_block(record, translate) if record else None for record in records)
+        write_image(path, "tape", _WRITERS[format](blocks))
+
+
+def _to_record(block: Block, translate: bool) -> Record:
+    codes = frames.bcd_to_core(block.codes) if translate and not block.odd else block.codes
+    return Record(codes, block.odd, block.flawed)
+
+
+def _to_block(record: Record, translate: bool) -> Block:
+    codes = frames.bcd_to_tape(record.characters) if translate and not record.binary else record.characters
+    return Block(codes, record.binary, record.flawed)
