@@ -1,11 +1,10 @@
-"""Regenerate the stand-alone ELIZA's core image from eliza_src: python tools/make_image.py
+"""Regenerate the stand-alone ELIZA's core image from eliza_src: python -m tools.make_image
 
 The installed CTSS compiles the sources, and its object decks are linked here. CTSS's loader would leave
 words of its own in core; this way every word of the image comes from a card of one of our decks.
 """
 
 import hashlib
-import sys
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
