@@ -3,11 +3,14 @@
 Scripts and typed lines both pass through here, so that a typed word meets its keyword.
 """
 
+import re
 import unicodedata
 from functools import lru_cache
 
 #: The original compares at most six machine words of six characters.
 LONGEST_WORD = 36
+
+_TERMINAL_CODE = re.compile(r"\x1b(?:\[[0-?]*[ -/]*[@-~]|O[A-Z])")  # colours and cursor keys
 
 # Letters that Unicode does not take apart, and marks with a plain twin.
 _SPELLINGS = {
@@ -18,6 +21,7 @@ _SPELLINGS = {
     **dict.fromkeys("\u2010\u2011\u2212", "-"),
     **dict.fromkeys("\u2012\u2013\u2014\u2015", " - "),
     **dict.fromkeys("\u00a1\u00bf", " "),
+    "\u00b5": "u",
     "\u2026": "...",
     "\u203d": "?",
     "\u3001": ",",
@@ -27,7 +31,7 @@ _SPELLINGS = {
 
 def plain(text: str) -> str:
     """Spell text in ASCII where that loses no meaning; other alphabets and symbols stay as they are."""
-    return "".join(map(_spell, text))
+    return "".join(map(_spell, _TERMINAL_CODE.sub("", text)))
 
 
 @lru_cache(maxsize=1024)

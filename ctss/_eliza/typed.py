@@ -15,7 +15,6 @@ MAX_CHARACTERS = 400
 MAX_WORDS = 90
 
 _LOOKED_AT = 50 * MAX_CHARACTERS
-_TERMINAL_CODE = re.compile(r"\x1b(?:\[[0-?]*[ -/]*[@-~]|O[A-Z])")
 _SMILEY = re.compile(r"(?<!\d)[:;=]['-]?[()]+(?!\w)|(?<!\S)(?:[:;]-?[DPpOo/|]|<3+)(?!\w)")
 _UNPRINTABLE = re.compile(r"[^A-Za-z0-9 .,'-]")
 _UNTEACHABLE = re.compile(r"[^A-Za-z0-9 .,'()=*/+-]")
@@ -30,7 +29,7 @@ def clean(typed: str, teaching: bool = False) -> tuple[str, str | None]:
     With `teaching`, the marks that the 1965 teaching mode needs are kept: ( ) = * / +
     """
     notices = []
-    text = plain(_TERMINAL_CODE.sub("", typed[:_LOOKED_AT]))
+    text = plain(typed[:_LOOKED_AT])
     if not teaching:
         text = _SMILEY.sub(" ", text)
     text = _repunctuate(text)

@@ -1,6 +1,7 @@
 """Faults in a well-formed script that trouble either ELIZA."""
 
 from collections.abc import Iterator
+from itertools import pairwise
 
 from ctss._eliza.scripts.model import Dictionary, Memo, Rule, Tagged, spaced
 from ctss._eliza.scripts.problems import MAX_TERMS, Problem, error, warning
@@ -73,7 +74,7 @@ def _unreachable(script: Dictionary) -> Iterator[Problem]:
             yield warning(
                 entry.line, f"{entry.word} ends a clause, so it is never looked up. Remove the entry."
             )
-        for rule, following in zip(entry.rules, entry.rules[1:], strict=False):
+        for rule, following in pairwise(entry.rules):
             if rule.pattern == (0,):
                 yield warning(
                     following.line, "This rule is never tried: (0) before it matches all. Put (0) last."

@@ -7,7 +7,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import replace
 
-from ctss._eliza.scripts.cards import CHUNK
+from ctss._eliza.scripts.cards import CHUNK, cells
 from ctss._eliza.scripts.model import (
     Answer,
     Dictionary,
@@ -25,6 +25,8 @@ from ctss._eliza.scripts.model import (
 )
 from ctss._eliza.scripts.problems import Problem, warning
 
+# Measured: it loads a script of 6,835 cells but not one of 7,685, and needs some to talk with.
+_ROOM = 6000
 _DIGITS = ("ZERO", "ONE", "TWO", "THREE", "FOUR", "FIVE", "SIX", "SEVEN", "EIGHT", "NINE")
 # Its reader takes a digit for a number unless a letter leads up to it.
 _LOOSE_DIGITS = re.compile(r"(?<![A-Z0-9])[0-9]+")
@@ -134,9 +136,9 @@ def _spell_digits(word: str) -> str:
 
 
 def shortcomings(script: Dictionary) -> Iterator[Problem]:
-    for find in (_unobeyed, _hidden_words, _hyphens, _numbers, _open_ends, _memos):
+    for find in (_unobeyed, _hidden_words, _hyphens, _numbers, _open_ends, _memos, _size):
         for line, message in find(script):
-            if line:
+            if line:  # nobody can mend what was supplied
                 yield warning(line, message, 1965)
 
 
@@ -185,6 +187,7 @@ def _numbers(script: Dictionary) -> _Findings:
 
 
 def _open_ends(script: Dictionary) -> _Findings:
+    """Its matcher ties neither a first word nor a last word to that end of the text."""
     for rule in script.rules():
         ends = {"before": rule.pattern[0], "after": rule.pattern[-1]}
         if sides := [f"{side} {term}" for side, term in ends.items() if not isinstance(term, int)]:
@@ -197,3 +200,11 @@ def _memos(script: Dictionary) -> _Findings:
         for memo in script.memory.memos:
             if memo.pattern not in ((0,), sure):
                 yield memo.line, f"A memo that does not match can crash the program. Use 0 {sure[1]} 0."
+
+
+def _size(script: Dictionary) -> _Findings:
+    if (size := cells(script)) > _ROOM:
+        yield (
+            1,
+            f"The script needs {size} list cells, and over {_ROOM} may end in SPACE EXHAUSTD. Shorten it.",
+        )

@@ -8,7 +8,7 @@ import re
 from dataclasses import dataclass, replace
 from enum import Enum, auto
 
-from ctss._eliza.letters import LONGEST_WORD, plain
+from ctss._eliza.letters import LONGEST_WORD
 from ctss._eliza.scripts.checks import DELIMITERS
 from ctss._eliza.scripts.problems import MAX_DEPTH
 
@@ -53,7 +53,7 @@ def rows_of(expression: str, used: set[int]) -> list[Row]:
     """The alternatives of an expression, word by word. `used` are the captures that the rule needs."""
     if len(expression) > MAX_LENGTH:
         raise NoEquivalent(f"The expression is over the limit of {MAX_LENGTH} characters. Split the rule.")
-    reader = _Reader(plain(expression))
+    reader = _Reader(expression)
     rows = reader.alternatives(depth=0)
     if reader.rest:
         raise NoEquivalent("A ) in the expression closes nothing. Remove it.")

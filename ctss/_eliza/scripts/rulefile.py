@@ -9,6 +9,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 from itertools import product
 
+from ctss._eliza.letters import plain
 from ctss._eliza.scripts.model import Dictionary, Entry, Link, Rule, Template, Term, Word
 from ctss._eliza.scripts.problems import MAX_CELLS, MAX_TERMS, Problem, Refusal, error, warning
 from ctss._eliza.scripts.regex import Kind, NoEquivalent, Piece, Row, rows_of
@@ -35,14 +36,14 @@ _CODE = re.compile(r"(?<!\\)(?:[$@][\w{$]|\$[&`'])")
 
 def is_rule_file(lines: list[str]) -> bool:
     """Whether a rule comes before any list."""
-    starts = (found[1] for line in lines if (found := re.match(r"\s*(\(|m?/)", line)))
+    starts = (found[1] for line in lines if (found := re.match(r"\s*(\(|m?/)", plain(line))))
     return next(starts, "(") != "("
 
 
 def translate(lines: list[str], problems: list[Problem]) -> Dictionary:
     rules: list[Rule] = []
     size = 0
-    for number, line in enumerate(map(str.strip, lines), start=1):
+    for number, line in enumerate((plain(line).strip() for line in lines), start=1):
         if not line or line[0] in "#;":
             continue
         try:

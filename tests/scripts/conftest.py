@@ -1,0 +1,36 @@
+from pathlib import Path
+
+import pytest
+
+CHECKOUT = Path(__file__).resolve().parents[2]
+
+
+@pytest.fixture(scope="session")
+def shared_folder():
+    folder = CHECKOUT.parent / "shared"
+    if not (folder / "scripts").is_dir():
+        pytest.skip("needs other people's scripts, in ../shared")
+    return folder
+
+
+@pytest.fixture(scope="session")
+def checkout():
+    return CHECKOUT
+
+
+@pytest.fixture(scope="session")
+def play():
+    """Starts the stand-alone ELIZA on a script; the result answers a typed line, on one line."""
+    from ctss._eliza.bare import BareEliza
+    from ctss._eliza.typed import clean
+
+    def start(script):
+        eliza = BareEliza(script.cards(1966))
+
+        def say(line):
+            return " ".join(eliza.type(clean(line)[0]).split())
+
+        say.greeting = " ".join(eliza.greeting.split())
+        return say
+
+    return start

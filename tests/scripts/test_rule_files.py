@@ -1,0 +1,164 @@
+"""Textbook rule files, translated and then played on the 7094."""
+
+import random
+import re
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from ctss._eliza.scripts import check_script, parse_script
+
+RULES = r"""
+# A gardener
+/we\b(.+)\bweeds\./ && $1 => /Why $1 them\?/
+/we\b(.+)\bweeds\b(.+)\./ && $1 && $2 => /$2 is where you $1 them\./
+/^(?:a|the) (roses?|tulips?) (\w+)$/i => /A $1 that ${2}!/
+/.*\bwater\b(.*)/ && $1 => /Drench $1/
+/dig (.+?) in (.+)/ => /$2 for $1/
+/[Ss]pade/ => /shovel/
+"""
+
+
+def words(text):
+    return re.findall(r"[A-Z]+", text.upper())
+
+
+@pytest.fixture(scope="module")
+def gardener(play):
+    return play(parse_script(RULES, "garden.dat"))
+
+
+@pytest.mark.parametrize(
+    ("typed", "reply"),
+    [
+        ("We pull weeds.", "WHY PULL THEM"),
+        ("We pull up weeds out back.", "OUT BACK IS WHERE YOU PULL UP THEM."),
+        ("We weeds.", "PLEASE GO ON"),
+        ("We water weeds.", "WHY WATER THEM"),
+        ("The tulips droop", "A TULIPS THAT DROOP"),
+        ("See the rose droop", "PLEASE GO ON"),
+        ("Now water", "PLEASE GO ON"),
+        ("Now water the water lily", "DRENCH LILY"),
+        ("dig beans in rows in May", "ROWS IN MAY FOR BEANS"),
+        ("My spade broke", "MY SHOVEL BROKE"),
+        ("Nothing grows", "PLEASE GO ON"),
+        ("Bye, we pull weeds.", "THANKS. SEE YOU AGAIN SOON"),
+        ("bye-bye", "THANKS. SEE YOU AGAIN SOON"),
+        ("say bye to the spade", "SAY BYE TO THE SHOVEL"),
+    ],
+)
+def test_replies(gardener, typed, reply):
+    assert gardener(typed) == reply
+
+
+def test_replies_are_those_that_substitution_would_give(gardener):
+    rules = re.findall(r"^/(.*)/i?((?: && \$\d)*) => /(.*)/$", RULES, re.MULTILINE)
+
+    def substituted(line):
+        for regex, tests, reply in rules:
+            # A capture of one blank is true to Perl, but ELIZA has only words.
+            regex = regex.replace(r"\b(.+)\b", r" (.+) ").replace(r"\b(.+)\.", r" (.+)\.")
+            regex = regex.replace(r"\b(.*)", " (.+)").removesuffix(r"\.") + (
+                "$" if regex.endswith(r"\.") else ""
+            )
+            if (found := re.search(regex, line)) and all(found[int(n)] for n in re.findall(r"\d", tests)):
+                filled = re.sub(r"\$\{?(\d)\}?", lambda n, found=found: found[int(n[1])], reply)
+                return line[: found.start()] + filled + line[found.end() :]
+        return "Please go on"
+
+    chance = random.Random(1966)
+    vocabulary = ["we", "we", "weeds", "weeds", "the", "rose", "water", "dig", "in", "spade", "soil"]
+    for _ in range(400):
+        line = " ".join(chance.choices(vocabulary, k=chance.randint(1, 6)))
+        assert words(gardener(line)) == words(substituted(line)), line
+
+
+def test_the_sample_conversation_of_the_textbook(shared_folder, play):
+    book = next((shared_folder / "seeds").glob("000*")).read_text("utf-8")
+    script = parse_script("\n".join(re.findall(r"^/.* => /.*$", book, re.MULTILINE)), "book")
+    sample = [line for line in book.split("conversational behavior.")[1].splitlines() if line.strip()]
+    say = play(script)
+    # The sample's one unprinted input is an empty line; a period is the least that can be typed.
+    inputs = [*sample[3:11:2], ".", sample[12]]
+    replies = [*sample[4:11:2], sample[11], " ".join(sample[13:])]
+    assert words(say.greeting) == words(" ".join(sample[:3]))
+    assert [words(say(line)) for line in inputs] == [words(reply) for reply in replies]
+    assert [script.ends_on(line) for line in inputs] == [False] * 5 + [True]
+
+
+@pytest.mark.parametrize(
+    ("typed", "ends"),
+    [(" BYE!", True), ("bye for now", True), ("Byers", False), ("say bye", False), ("", False)],
+)
+def test_bye_ends_it(typed, ends):
+    assert parse_script(RULES, "x").ends_on(typed) is ends
+
+
+def test_a_rule_for_everything_is_the_fallback(play):
+    script = parse_script("/rose/ => /Red/\n/.*/ => /Hm/\n/lily/ => /White/", "x")
+    assert [play(script)(line) for line in ("rose", "lily")] == ["RED", "HM"]
+    assert [problem.line for problem in script.warnings(1966)] == [3]
+
+
+def test_1965_gets_the_longer_rule_first_and_nothing_that_it_cannot_obey():
+    script = parse_script(RULES, "x")
+    lines = [rule.line for rule in script.as_played(1965).by_word["RULES"].rules]
+    assert list(dict.fromkeys(lines)) == [4, 3, 5, 6, 7, 8, 0]
+    assert all("more words" in problem.message for problem in script.warnings(1965))
+
+
+@pytest.mark.parametrize(
+    ("rule", "reason"),
+    [
+        (r"/(\w+)ing/ => /x/", "part of a word"),
+        (r"/(dig)s/ => /$1/", "part of a word"),
+        (r"/a (?!b)/ => /x/", "look around"),
+        (r"/a (?{ unlink 'x' })/ => /x/", "run code"),
+        (r"/(a) \1/ => /x/", "compare"),
+        (r"/a \d+/ => /x/", "digits"),
+        (r"/a{2}/ => /x/", "repeat"),
+        (r"/r.se/ => /x/", "whole words"),
+        (r"/a, b/ => /x/", "one clause"),
+        (r"/a but b/ => /x/", "BUT"),
+        (r"/a\. b/ => /x/", "one sentence"),
+        (r"/a ^b/ => /x/", "not at the start"),
+        (r"/a 42/ => /x/", "count of words"),
+        (r"/(a/ => /x/", "never closed"),
+        (r"/a)/ => /x/", "closes nothing"),
+        (r"/(\w+) (\w+)/ => /$2/", "needs a keyword"),
+        (r"/a/ => /$1/", "no group"),
+        (r"/(a)/ => /$1s/", "cannot join"),
+        (r"/a/ => /call 911/", "Spell it out"),
+        (r"/a/ => //", "empty"),
+        (r"/a/ => /@{[ system 'x' ]}/", "never run"),
+        (r"/a/ => /x/e", "flag e"),
+        (r"/a/ && system('x') => /x/", "not a rule"),
+        ("/" + "(a|b) " * 7 + "/ => /x/", "64 alternatives"),
+        ("/" + "(" * 200 + "/ => /x/", "nested"),
+        ("/" + "a " * 300 + "/ => /x/", "500 characters"),
+    ],
+    ids=lambda value: value[:20],
+)
+def test_what_has_no_equivalent_is_refused_by_line_and_reason(rule, reason):
+    (problem,) = check_script("/fine/ => /Good/\n" + rule, "x")
+    assert (problem.line, problem.severity) == (2, "error")
+    assert reason in problem.message
+
+
+FRAGMENTS = [*"ab ()|?^$.*[]\\-'", "(.+)", "(.*)", r"\w+", r"\b", r"\.", "(?:", "bye", "rules", "none"]
+
+
+@settings(derandomize=True, deadline=None, database=None, max_examples=400)
+@given(
+    st.lists(st.sampled_from(FRAGMENTS), max_size=7),
+    st.sampled_from(["=> /x/", "=> /$1/", "&& $1 => /$1 x/"]),
+)
+def test_any_expression_is_refused_or_becomes_a_sound_script(fragments, rest):
+    text = f"/{''.join(fragments)}/ {rest}"
+    if errors := [problem for problem in check_script(text, "x") if problem.severity == "error"]:
+        assert {problem.line for problem in errors} == {1}
+    else:
+        script = parse_script(text, "x")
+        for version in (1965, 1966):
+            assert parse_script("\n".join(script.cards(version)), "cards").by_word["RULES"].rules
