@@ -1,5 +1,8 @@
 """An IBM 7094 with the changes made for CTSS. Only the names in `__all__` are public."""
 
+from importlib import import_module
+from typing import TYPE_CHECKING
+
 from ._bcd import text_to_words, words_to_text
 from ._devices.transmission import TransmissionControl, Typewriter
 from ._errors import Error, MediaError
@@ -8,6 +11,23 @@ from ._media.disks import Disks, Module
 from ._media.store import DamagedStoreError
 from ._media.tape import Record, Tape
 
+if TYPE_CHECKING:
+    from ._assembler.assembly import Program, assemble
+    from ._assembler.disassembly import disassemble
+else:
+    _TOOLS = {
+        "Program": "_assembler.assembly",
+        "assemble": "_assembler.assembly",
+        "disassemble": "_assembler.disassembly",
+    }
+
+    def __getattr__(name):
+        """The tools are imported when first used: running a machine needs none of them."""
+        if name not in _TOOLS:
+            raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+        return getattr(import_module(f".{_TOOLS[name]}", __name__), name)
+
+
 __all__ = [
     "DamagedStoreError",
     "Disks",
@@ -15,11 +35,14 @@ __all__ = [
     "Machine",
     "MediaError",
     "Module",
+    "Program",
     "Record",
     "Stop",
     "Tape",
     "TransmissionControl",
     "Typewriter",
+    "assemble",
+    "disassemble",
     "text_to_words",
     "words_to_text",
 ]

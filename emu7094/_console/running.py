@@ -1,0 +1,69 @@
+"""Runs a machine in short slices, so that Ctrl-C is heeded and a wait that cannot end is noticed."""
+
+import signal
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from .._cpu.memory import FETCH
+from .._cpu.state import ADDRESS, NEVER
+from .._cpu.traps import ENABLE_TIMER
+from .._machine import Machine, Stop
+from .notation import show_place
+
+_SLICE = 200_000  # instruction times
+#: Slices spent all but wholly in waiting, after which a channel is taken to be in a loop: ten seconds.
+_PATIENCE = 15
+
+
+def place_of(machine: Machine, address: int) -> int:
+    """Where in `core` an instruction's address lies, after relocation."""
+    cpu = machine._cpu
+    place = address + cpu.page[FETCH + (address >> 8)]
+    return place if place >= 0 else cpu.fetch_core | address + cpu.relocation * cpu.relocating & ADDRESS
+
+
+def slices(machine: Machine, limit: int | None = None) -> Iterator[Stop | None]:
+    """Yields None after each slice, and at last why the machine stopped."""
+    cpu = machine._cpu
+    last, waited = NEVER if limit is None else cpu.instructions + limit, 0
+    while True:
+        before = cpu.instructions
+        stop = machine.run(last - before, until=cpu.clock + _SLICE)
+        stalled = cpu.waiting and not (cpu.tick_period and cpu.enabled & ENABLE_TIMER and not cpu.inhibited)
+        waited = waited + 1 if stalled and cpu.instructions - before < _SLICE // 500 else 0
+        if stop is Stop.LIMIT and cpu.instructions < last:
+            if not stalled or (machine._schedule.next_due != NEVER and waited < _PATIENCE):
+                yield None
+                continue
+            stop = Stop.HALT if cpu.halted else Stop.IDLE
+        yield Stop.HALT if stop is Stop.LIMIT and cpu.halted else stop
+        return
+
+
+@contextmanager
+def deferred_interrupt() -> Iterator[threading.Event]:
+    """Ctrl-C sets the event, since an exception could leave a channel halfway through a command."""
+    pressed = threading.Event()
+    if threading.current_thread() is not threading.main_thread():
+        yield pressed
+        return
+    previous = signal.signal(signal.SIGINT, lambda number, frame: pressed.set())
+    try:
+        yield pressed
+    finally:
+        signal.signal(signal.SIGINT, previous)
+
+
+def explain(machine: Machine, stop: Stop) -> str:
+    """A sentence for a halt or an endless wait."""
+    cpu = machine._cpu
+    if stop is Stop.IDLE:
+        cause = (
+            "nothing can end the wait" if machine._schedule.next_due == NEVER else "a channel is in a loop"
+        )
+        return f"Waiting at {show_place(place_of(machine, cpu.ic))}, and {cause}."
+    place = place_of(machine, cpu.halted_at)
+    if cpu.undefined:
+        return f"Undefined instruction {machine.core[place]:012o} at {show_place(place)}."
+    return f"Halted at {show_place(place)}."
