@@ -111,11 +111,11 @@ def test_a_missing_none_is_supplied(play):
 
 
 def test_the_largest_script_that_passes_fits_the_machine(play):
-    entries = "".join(f"(KEYWORD{n} 3 ((0 (* A B) 0) (REPLYING, TO 3)))" for n in range(325))
+    entries = "".join(f"(KEYWORD{n} 3 ((0 (* A B) 0) (REPLYING, TO 3)))" for n in range(324))
     assert "9800" in check_script(TOP + entries + "(MORE ((0) (" + "X " * 50 + ")))", "x")[0].message
     script = parse_script(TOP + entries, "x")
     assert "SPACE EXHAUSTD" in script.warnings(1965)[0].message
-    assert play(script)("keyword324 a rose") == "REPLYING, TO ROSE"
+    assert play(script)("keyword323 a rose") == "REPLYING, TO ROSE"
 
 
 def test_every_faulty_entry_is_reported_but_the_message_stays_short():

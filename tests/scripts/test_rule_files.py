@@ -162,3 +162,8 @@ def test_any_expression_is_refused_or_becomes_a_sound_script(fragments, rest):
         script = parse_script(text, "x")
         for version in (1965, 1966):
             assert parse_script("\n".join(script.cards(version)), "cards").by_word["RULES"].rules
+
+
+def test_a_file_of_bad_rules_is_given_up_on():
+    last = check_script("/a{2}/ => /x/\n" * 1000, "x")[-1]
+    assert (last.line, last.message[:7]) == (20, "Gave up")

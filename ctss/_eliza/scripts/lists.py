@@ -31,6 +31,7 @@ def read_lists(lines: list[str], problems: list[Problem]) -> list[List]:
     """The outermost lists. Comments start with a semicolon, or with # at the start of a line."""
     top = List(0)
     open_lists = [top]
+    warned_after = None  # one warning is enough for all the text between two lists
     for number, line in enumerate(lines, start=1):
         code = "" if line.lstrip().startswith("#") else line.partition(";")[0]
         for word in words_of(code, number, problems):
@@ -45,7 +46,8 @@ def read_lists(lines: list[str], problems: list[Problem]) -> list[List]:
                 open_lists.pop().last_line = number
             elif len(open_lists) > 1:
                 open_lists[-1].items.append(word)
-            elif word != "START":
+            elif word != "START" and warned_after != len(top.items):
+                warned_after = len(top.items)
                 problems.append(warning(number, "Text outside brackets is ignored. Start a comment with ;"))
     if len(open_lists) > 1:
         raise _never_closed(open_lists[1], lines)

@@ -3,6 +3,7 @@
 Line 0 marks a part that is in no line of the file, but was supplied.
 """
 
+import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -46,16 +47,8 @@ class Template:
     line: int = field(default=0, compare=False)
 
     def __str__(self) -> str:
-        text = ""
-        for word in self.words:
-            # The original sees a period only if it touches a word.
-            touches = word in (".", ",") and _ends_in_word(text)
-            text += f"{word}" if touches or not text else f" {word}"
-        return f"({text})"
-
-
-def _ends_in_word(text: str) -> bool:
-    return text.rstrip("0123456789")[-1:].isalpha()
+        # The original sees a period only if it touches a word.
+        return "(" + re.sub(r"([A-Z][0-9]*) ([.,])", r"\1\2", spaced(self.words)) + ")"
 
 
 @dataclass(frozen=True)

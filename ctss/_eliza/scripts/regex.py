@@ -12,7 +12,6 @@ from ctss._eliza.letters import LONGEST_WORD
 from ctss._eliza.scripts.checks import DELIMITERS
 from ctss._eliza.scripts.problems import MAX_DEPTH
 
-MAX_LENGTH = 500
 MAX_ALTERNATIVES = 64
 
 
@@ -51,8 +50,6 @@ _LETTER = re.compile(r"[A-Za-z0-9]|\\?['-]")
 
 def rows_of(expression: str, used: set[int]) -> list[Row]:
     """The alternatives of an expression, word by word. `used` are the captures that the rule needs."""
-    if len(expression) > MAX_LENGTH:
-        raise NoEquivalent(f"The expression is over the limit of {MAX_LENGTH} characters. Split the rule.")
     reader = _Reader(expression)
     rows = reader.alternatives(depth=0)
     if reader.rest:

@@ -22,6 +22,8 @@ _GREETING = "I AM ELIZA , A PSYCHIATRIST . PLEASE SAY SOMETHING TO ME . SAY BYE 
 _FALLBACK = "PLEASE GO ON"
 _FAREWELL = "THANKS . SEE YOU AGAIN SOON"
 
+_MAX_LINE = 500
+_MAX_REFUSALS = 20
 _HUB = "RULES"
 _RESERVED = ("NONE", "MEMORY")
 _REPEATS = 2  # how many earlier places a greedy gap can skip, of the words that follow it
@@ -42,7 +44,7 @@ def is_rule_file(lines: list[str]) -> bool:
 
 def translate(lines: list[str], problems: list[Problem]) -> Dictionary:
     rules: list[Rule] = []
-    size = 0
+    size = refusals = 0
     for number, line in enumerate((plain(line).strip() for line in lines), start=1):
         if not line or line[0] in "#;":
             continue
@@ -50,6 +52,9 @@ def translate(lines: list[str], problems: list[Problem]) -> Dictionary:
             added = _translate_line(line, number, problems)
         except NoEquivalent as reason:
             problems.append(error(number, str(reason)))
+            refusals += 1
+            if refusals == _MAX_REFUSALS:
+                raise Refusal(number, "Gave up here. Mend the rules above, and check again.") from None
             continue
         rules += added
         size += sum(len(rule.pattern) + len(str(rule.answers[0]).split()) for rule in added)
@@ -85,6 +90,8 @@ def _keywords(pattern: tuple[Term, ...]) -> list[str]:
 
 
 def _translate_line(text: str, line: int, problems: list[Problem]) -> list[Rule]:
+    if len(text) > _MAX_LINE:
+        raise NoEquivalent(f"The rule is over the limit of {_MAX_LINE} characters. Shorten or split it.")
     rule = _RULE.fullmatch(text)
     if not rule:
         raise NoEquivalent("This is not a rule. Write /regex/ && $1 => /reply/, or start a comment with #.")

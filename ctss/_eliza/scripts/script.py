@@ -45,7 +45,8 @@ class Script(Dictionary):
         return punch(self.as_played(version))
 
     def warnings(self, version: int) -> list[Problem]:
-        return [problem for problem in self.problems if problem.version in (None, _known(version))]
+        wanted = (None, _known(version))
+        return [problem for problem in self.problems if problem.version in wanted]
 
     def ends_on(self, typed: str) -> bool:
         """Whether the conversation is over once this line has been answered."""
@@ -83,13 +84,7 @@ def parse_script(data: bytes | str, name: str) -> Script:
         raise FaultyScript(name, [*problems, refusal.problem]) from None
 
     if not _has_errors(problems):  # or else an entry that was skipped would seem to be missing
-        problems += check(parts)
-        problems += original.shortcomings(parts)
-        if (size := cells(parts)) > MAX_CELLS:
-            message = (
-                f"The script needs {size} list cells, over the limit of {MAX_CELLS}. Remove some replies."
-            )
-            problems.append(error(1, message))
+        problems += _examine(parts)
     if _has_errors(problems):
         raise FaultyScript(name, problems)
     return Script(
@@ -109,6 +104,12 @@ def check_script(data: bytes | str, name: str) -> list[Problem]:
         return list(parse_script(data, name).problems)
     except FaultyScript as failure:
         return failure.problems
+
+
+def _examine(parts: Dictionary) -> list[Problem]:
+    if (size := cells(parts)) > MAX_CELLS:
+        return [error(1, f"The script needs {size} list cells, over the limit of {MAX_CELLS}. Shorten it.")]
+    return [*check(parts), *original.shortcomings(parts)]
 
 
 def _has_errors(problems: list[Problem]) -> bool:
