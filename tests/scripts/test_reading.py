@@ -133,6 +133,10 @@ def test_hyphenated_words_keep_their_places_in_1965():
     assert script.entries == (Entry("AB", "X"), Entry("CD", rules=(Rule((0, "CD", 0), (Template((3,)),)),)))
 
 
+def test_a_respelled_word_does_not_become_none_in_1965():
+    assert parse_script("(HI) (NO-NE = A)", "x").as_played(1965).entries == (Entry("XNONE", "A"),)
+
+
 def test_chains_of_links_are_shortened_for_1965():
     script = parse_script("(HI) (A (=B)) (B (=C)) (C ((0) (SEA))) (D 5 (=D))", "x").as_played(1965)
     assert script.by_word["A"].link == Link("C")

@@ -108,7 +108,8 @@ def _link(link: Link) -> Link:
 
 def _name(word: str) -> str:
     """One word that stays one word, so that the parts of a pattern keep their numbers."""
-    return _spell_digits(_SPLITTERS.sub("", word)).replace(" ", "") or "DASH"
+    name = _spell_digits(_SPLITTERS.sub("", word)).replace(" ", "")
+    return f"X{name}" if name != word and name in ("", "NONE", "MEMORY") else name
 
 
 def _template(template: Template) -> Template:

@@ -76,7 +76,9 @@ class _Reader:
             choices = self._atom(depth)
             if optional := self._take(r"\?(\??)"):
                 choices = [(), *choices] if optional[1] else [*choices, ()]
-            rows = _limited([row + choice for row in rows for choice in choices])
+            rows = [row + choice for row in rows for choice in choices]
+            if len(choices) > 1:
+                rows = _limited(rows)
         return rows
 
     def _atom(self, depth: int) -> list[Row]:
