@@ -42,9 +42,13 @@ def hold_traps(m: Cpu) -> None:
 
 @compiled
 def wait_if_looping(m: Cpu, target: int) -> int:
-    """An instruction that only transfers to itself need not run again until something happens."""
+    """An instruction that only transfers to itself need not run again until something happens.
+
+    One in a trap's cell may go to `here` by chance, so after an injected instruction it takes two turns.
+    """
     if unlikely(target == here(m)) and not m.transfer_trap:
-        m.waiting = 1
+        m.waiting = 0 if m.injected else 1
+        m.injected = 0
         end_slice(m)
     return target
 
