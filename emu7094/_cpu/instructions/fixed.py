@@ -1,7 +1,8 @@
 """Fixed-point arithmetic, in sign and magnitude."""
 
+from ..addressing import INDIRECT, indexed_address
 from ..flow import halt
-from ..memory import read
+from ..memory import fetch, read
 from ..state import AC_BITS, MAGNITUDE, SIGN, WORD, Cpu
 from ..table import Form, compiled, op, seldom, sense_op
 
@@ -56,7 +57,7 @@ def acl(m: Cpu, y: int) -> None:
 @sense_op("+0760", 0o10)
 def rnd(m: Cpu) -> None:
     """Round"""
-    if m.mq & _BIT_1:
+    if m.mq & _BIT_1:  # the magnitude grows, as in MPR
         _add(m, m.ac_sign << 35 | 1)
 
 
@@ -88,6 +89,8 @@ def mpr(m: Cpu, y: int) -> None:
 @seldom
 def vlm(m: Cpu, word: int, y: int) -> None:
     """Variable Length Multiply"""
+    if word & INDIRECT == INDIRECT:  # the indirect word is ORed into the count (IBM 223-6895)
+        word |= fetch(m, indexed_address(m, word))
     operand, count = read(m, y), word >> 18 & 0o77
     if count == 0:
         return
