@@ -59,10 +59,11 @@ class Dice:
 
     def trial(self) -> Trial:
         random = self._random
-        self._state = state = RESET | {
+        drawn: State = {
             "ic": self._bits(15),
             "ac": self._chance(2) * AC_SIGN | self._chance(8) * Q | self._chance(8) * P | self._bits(35),
-            **{name: self._bits(36) for name in ("mq", "si", "keys", 0)},
+            **{name: self._bits(36) for name in ("mq", "si", "keys")},
+            0: self._bits(36),
             **{f"xr{n}": self._bits(15) for n in range(1, 8)},
             **{name: self._chance(4) for name in ("ac_overflow", "mq_overflow", "divide_check")},
             **{name: self._chance(2) for name in ("multiple_tag", "floating_trap")},
@@ -70,6 +71,7 @@ class Dice:
             "lights": random.getrandbits(4) << 1,
             "switches": random.getrandbits(6) << 1,
         }
+        self._state = state = RESET | drawn
         place = state["ic"]
         state[place] = 0
         while (instruction := random.choice(CHOICES)).mnemonic == "XEC":
