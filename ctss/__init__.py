@@ -1,0 +1,32 @@
+"""CTSS and ELIZA on an emulated IBM 7094. Only the names in `__all__` are public."""
+
+from ._eliza.conversation import Conversation
+from ._errors import (
+    AccountError,
+    DiskError,
+    Error,
+    FileError,
+    FullError,
+    HungUpError,
+    NotInstalledError,
+    ScriptError,
+    TimedOutError,
+)
+from ._session import Session
+from ._system import FileInfo, System
+
+__all__ = [
+    "AccountError",
+    "Conversation",
+    "DiskError",
+    "Error",
+    "FileError",
+    "FileInfo",
+    "FullError",
+    "HungUpError",
+    "NotInstalledError",
+    "ScriptError",
+    "Session",
+    "System",
+    "TimedOutError",
+]

@@ -7,3 +7,39 @@ class Error(Exception):
 
 class ScriptError(Error):
     """An ELIZA script that cannot be played."""
+
+
+class NotInstalledError(Error):
+    """CTSS is needed, and there is none."""
+
+
+class KitError(Error):
+    """A kit is missing, damaged, or not a kit."""
+
+
+class DiskError(Error):
+    """The disks cannot be used as they are."""
+
+
+class FileError(Error):
+    """A file cannot be found, read or written."""
+
+
+class AccountError(Error):
+    """There is no such account, or it cannot be made, removed or logged in to."""
+
+
+class BuildError(Error):
+    """A program folder did not build. The message has what CTSS printed."""
+
+
+class FullError(Error):
+    """Every line, or every visitor's account, is taken."""
+
+
+class HungUpError(Error):
+    """The line is closed, or CTSS has stopped."""
+
+
+class TimedOutError(Error, TimeoutError):
+    """CTSS did not come back for more typing in time."""

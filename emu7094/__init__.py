@@ -10,6 +10,7 @@ from ._machine import Machine, Stop
 from ._media.disks import Disks, Module
 from ._media.store import DamagedStoreError
 from ._media.tape import Record, Tape
+from ._pacer import Pacer
 
 if TYPE_CHECKING:
     from ._assembler.assembly import Program, assemble
@@ -35,6 +36,7 @@ __all__ = [
     "Machine",
     "MediaError",
     "Module",
+    "Pacer",
     "Program",
     "Record",
     "Stop",

@@ -1,0 +1,60 @@
+"""Getting at an installed system: as its owner, or by joining the process that is."""
+
+import time
+from contextlib import ExitStack
+
+from . import _link
+from ._disk.storage import Storage
+from ._errors import DiskError
+from ._host.host import Host
+from ._host.installation import Installation
+from ._host.recovery import open_sound
+from ._notices import warn
+
+_PATIENCE = 120  # seconds, for an owner that is compiling the processor or installing
+
+
+class Access:
+    host: Host
+    is_owner: bool
+
+    def __init__(self, storage: Storage, authentic: bool = False) -> None:
+        storage.require_installed()
+        self._storage, self._wait_for_others = storage, True
+        self._closing = ExitStack()
+        deadline = time.monotonic() + _PATIENCE
+        while not storage.try_to_own():
+            if link := _link.join(storage.home):
+                self._closing.callback(link.close)
+                self.host, self.is_owner = link.host, False
+                return
+            if time.monotonic() > deadline:
+                raise DiskError(
+                    f"Another process holds the disks in {storage.home} and does not answer. End it."
+                )
+            time.sleep(0.05)
+        with ExitStack() as stack:
+            stack.callback(storage.disown)
+            disks = open_sound(storage)
+            stack.callback(disks.close)
+            system = Installation(disks, authentic)
+            stack.callback(self._shut_down, system)
+            self.host, self.is_owner = Host(system), True
+            with storage.explained():
+                server = _link.Server(self.host, storage.home)
+            stack.callback(server.close, self._others_are_on)
+            self._closing = stack.pop_all()
+
+    def _others_are_on(self) -> bool:
+        if self._wait_for_others:
+            warn("Other programs have joined this CTSS. Waiting for them to finish; Ctrl-C cuts them off.")
+        return self._wait_for_others
+
+    def _shut_down(self, system: Installation) -> None:
+        system.stop()
+        if system.is_running:
+            self._storage.keep(system.disks, self._storage.last_clean)
+
+    def close(self, wait_for_others: bool = True) -> None:
+        self._wait_for_others = wait_for_others
+        self._closing.close()

@@ -1,0 +1,84 @@
+"""`ctss disk`"""
+
+import json
+from pathlib import Path
+
+import click
+
+from .._disk.storage import Storage
+from .._errors import DiskError
+from .._system import System
+
+_FOLDER = click.argument("folder", type=click.Path(file_okay=False, path_type=Path))
+
+
+@click.group()
+def disk() -> None:
+    """Check the disks, go back to earlier ones, or exchange them with s709."""
+
+
+@disk.command()
+def check() -> None:
+    """Follow every file's records, and compare them with the directories and the free-track tables."""
+    with System() as system:
+        problems = system._host.check()
+    click.echo("\n".join(problems) or "The disks are sound.")
+    if problems:
+        raise DiskError("The disks are damaged. `ctss disk salvage` runs CTSS's salvager on them.")
+
+
+@disk.command()
+def salvage() -> None:
+    """Mend the disks with CTSS's own salvager. They are kept as they were, too."""
+    from .._host import recovery
+    from .._install.install import put_in_place
+
+    storage = Storage()
+    storage.require_installed()
+    with storage.owned():
+        disks = recovery.salvaged_copy(storage)
+        put_in_place(storage, disks)
+    click.echo("The disks are sound.")
+
+
+@disk.command()
+def info() -> None:
+    """Print, as JSON, where the system is, which kit it came from, and each kit file's SHA-256."""
+    with System() as system:
+        kit = json.loads(system._host.labels()["kit"])
+    click.echo(json.dumps({"home": str(Storage().home)} | kit, indent=2))
+
+
+@disk.command()
+@click.argument("file", required=False, type=click.Path(dir_okay=False, path_type=Path))
+@click.option("--as-installed", is_flag=True, help="Go back to the disks before anyone had used them.")
+def restore(file: Path | None, as_installed: bool) -> None:
+    """Go back to the last clean disks, or to those in FILE. The present ones are kept."""
+    storage = Storage()
+    storage.require_installed()
+    with storage.owned():
+        kept = storage.restore(storage.as_installed if as_installed else file)
+    click.echo(f"Restored. The disks that were in use are kept as {kept}.")
+
+
+@disk.command()
+@_FOLDER
+@click.option("--replace", "--force", is_flag=True, help="Write over disks that are already in FOLDER.")
+def export(folder: Path, replace: bool) -> None:
+    """Write the disks to FOLDER as s709's five files (487 MB)."""
+    from .._install.moving import export_disks
+
+    with System() as system:
+        export_disks(system._host, Storage(), folder, replace)
+    click.echo(f"Wrote s709's disks to {folder}.")
+
+
+@disk.command("import")
+@_FOLDER
+@click.option("--kit", metavar="KIT", help="Needed only if nothing is installed yet.")
+def import_(folder: Path, kit: str | None) -> None:
+    """Use the system on s709's disks in FOLDER. The present disks are kept, and FOLDER is not changed."""
+    from .._install.moving import import_disks
+
+    import_disks(Storage(), folder, kit)
+    click.echo(f"Imported the system in {folder}.")

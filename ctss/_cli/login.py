@@ -1,0 +1,89 @@
+"""`ctss login`"""
+
+import signal
+from contextlib import suppress
+
+import click
+
+from .._eliza.letters import plain
+from .._errors import Error, HungUpError
+from .._line import Line, State
+from .._notices import progress, warn
+from .._session import Typist, check_typable
+from .._system import System
+from ._typing import QUIT, Keys
+
+
+@click.command()
+@click.argument("user", required=False)
+def login(user: str | None) -> None:
+    """A CTSS typewriter in this terminal. With USER, it starts by typing `login USER`."""
+    with System() as system:
+        line, keys = system._host.dial(True), Keys()
+        if keys.interactive:
+            progress(
+                "# rubs out a character; @ and ? wipe out the line. "
+                "Ctrl-C interrupts, Ctrl-\\ quits, Ctrl-D leaves."
+            )
+        if hasattr(signal, "SIGQUIT"):
+            signal.signal(signal.SIGQUIT, _raise_quit)
+        typist = Typist(line)
+        try:
+            _converse(typist, keys, [f"login {user}"] if user else [])
+        finally:
+            typist.log_out()
+
+
+class _QuitSignal(KeyboardInterrupt):
+    pass
+
+
+def _raise_quit(*_: object) -> None:
+    raise _QuitSignal
+
+
+def _converse(typist: Typist, keys: Keys, first: list[str]) -> None:
+    line = typist.line
+    while True:
+        try:
+            typist.state = _copy_output(line)
+            if typist.state is State.CLOSED:
+                return
+            while not _type(
+                line, typed := first.pop() if first else keys.line(secret=typist.state is State.PASSWORD)
+            ):
+                if typed is None:
+                    return
+        except _QuitSignal:
+            line.quit()
+        except KeyboardInterrupt:
+            if not keys.interactive:
+                raise
+            line.interrupt()
+
+
+def _copy_output(line: Line) -> State:
+    while True:
+        output = line.read(0.1)
+        click.echo(output.text, nl=False)
+        if output.notice:
+            warn(f"[{output.notice}]")
+        if output.state is not State.BUSY:
+            return output.state
+
+
+def _type(line: Line, typed: str | None) -> bool:
+    """False if there was nothing fit to type."""
+    if typed is None:
+        return False
+    if typed == QUIT:
+        raise _QuitSignal
+    typed = "\t".join(map(plain, typed.split("\t")))
+    try:
+        check_typable(typed)
+        with suppress(HungUpError):
+            line.send(typed)
+    except Error as error:
+        warn(f"[That line was not sent. {error}]")
+        return False
+    return True

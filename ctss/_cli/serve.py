@@ -1,0 +1,95 @@
+"""`ctss serve`"""
+
+import asyncio
+import errno
+import ipaddress
+import signal
+import socket
+from collections.abc import Iterator
+from contextlib import AsyncExitStack, contextmanager, suppress
+
+import click
+
+from .._eliza import standalone
+from .._errors import Error
+from .._notices import progress, warn
+from .._system import System
+from .._telnet.server import serve_telnet
+
+_PORT = click.IntRange(0, 65535)
+
+
+@click.command()
+@click.option(
+    "--port", type=_PORT, default=7094, show_default=True, help="For telnet; 0 takes any free port."
+)
+@click.option("--host", "address", default="127.0.0.1", show_default=True, help="The address to listen on.")
+@click.option(
+    "--speed", type=click.Choice(["full", "authentic"]), default="full", help="authentic is a real 7094's."
+)
+def serve(port: int, address: str, speed: str) -> None:
+    """Run CTSS for telnet and the browser, until Ctrl-C. With no CTSS, serve the stand-alone ELIZA."""
+    public = not _is_loopback(address)
+    system = System(speed=speed)
+    try:
+        _prepare(system, public)
+        with suppress(KeyboardInterrupt):
+            asyncio.run(_serve(system, address, port))
+    finally:
+        system._cut_off()
+    if system.installed:
+        progress(
+            "CTSS has been shut down." if system._access and system._access.is_owner else "Stopped serving."
+        )
+
+
+def _is_loopback(address: str) -> bool:
+    try:
+        found = socket.getaddrinfo(address or None, None, type=socket.SOCK_STREAM, flags=socket.AI_PASSIVE)
+    except (OSError, UnicodeError) as error:
+        raise Error(
+            f"Cannot listen on {address!r}: {error}. Give --host an address of this computer."
+        ) from None
+    return all(ipaddress.ip_address(str(entry[4][0]).partition("%")[0]).is_loopback for entry in found)
+
+
+def _prepare(system: System, public: bool) -> None:
+    if public:
+        warn("Other computers can connect. Telnet is not encrypted: anyone on the network can read it.")
+    if not system.installed:
+        return progress(standalone.NOTICE)
+    system._host.start()
+    if public and (replaced := system._host.lock_down()):
+        warn(
+            f"Replaced the published passwords of {', '.join(replaced)}. "
+            "`ctss user list --passwords` shows them."
+        )
+
+
+@contextmanager
+def _explained(address: str, port: int, option: str) -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        if error.errno == errno.EADDRINUSE:
+            raise Error(
+                f"Port {port} on {address} is in use. Stop what is using it, or choose another with {option}."
+            ) from None
+        raise Error(
+            f"Cannot listen on {address}, port {port}: {error.strerror}. Check --host and {option}."
+        ) from None
+
+
+async def _serve(system: System, address: str, port: int) -> None:
+    stop, loop = asyncio.Event(), asyncio.get_running_loop()
+    for name in ("SIGINT", "SIGTERM", "SIGHUP"):
+        with suppress(AttributeError, NotImplementedError):  # Windows has only Ctrl-C, as KeyboardInterrupt
+            loop.add_signal_handler(getattr(signal, name), stop.set)
+    async with AsyncExitStack() as servers:
+        with _explained(address, port, "--port"):
+            port = await servers.enter_async_context(
+                serve_telnet(system._host_if_any, address, port, system._authentic)
+            )
+        click.echo(f"Ready: telnet {address} {port}")
+        progress("Ctrl-C stops it.")
+        await stop.wait()

@@ -1,0 +1,1 @@
+"""CTSS's disks as the host sees them: the file system, kinds of file, and the store."""

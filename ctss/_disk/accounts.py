@@ -1,0 +1,108 @@
+"""The accounts, as LOGIN reads them from the file UACCNT TIMACC each time.
+
+A record is 28 words of text. One that starts with a star gives the problem number of those that follow.
+"""
+
+import re
+import secrets
+import string
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
+from itertools import groupby
+
+from .._errors import AccountError
+from .names import PROBLEM, FileName, Folder
+from .text import from_cards, to_cards
+
+ACCOUNTS = FileName("UACCNT", "TIMACC")  # in the system's directory
+RECORD_WORDS = 28
+# Privileges
+NONE, COMMON_FILES, EVERYTHING = 0o0, 0o1, 0o3137
+DISK_QUOTA = 4000  # records
+#: The passwords that the kit's documents give.
+KIT_PASSWORDS = ("SYSTEM", "SECRET")
+
+_MINUTES = 1000  # of processor time in each shift; CTSS's field overflows above 1,165
+_STANDARD = (
+    f"{'':12}000001000000{'':6}000001{'':6}000000{'':36}000000{DISK_QUOTA:06}000000" + f"{_MINUTES:06}" * 5
+)
+
+
+@dataclass(frozen=True)
+class Account:
+    name: str
+    number: int
+    password: str
+    home: str
+    privileges: int = COMMON_FILES
+    problem: str = PROBLEM
+    record: str = field(default=_STANDARD, repr=False)  # keeps the fields that we leave alone
+
+    @property
+    def folder(self) -> Folder:
+        return Folder(self.problem, self.home)
+
+    @property
+    def is_privileged(self) -> bool:
+        return self.privileges & ~COMMON_FILES != 0
+
+    @property
+    def is_open_to_all(self) -> bool:
+        """Whether its password is published, or is its name."""
+        return self.password in (self.name, *KIT_PASSWORDS)
+
+
+def parse(words: Sequence[int]) -> dict[str, Account]:
+    accounts: list[Account] = []
+    problem = ""
+    for record in from_cards(words, RECORD_WORDS):
+        name, number, _, _, home, _, privileges, _, password = (
+            record[n : n + 6].strip() for n in range(0, 54, 6)
+        )
+        if name == "*":
+            problem = number
+        elif number.isdigit():
+            accounts.append(
+                Account(name, int(number), password, home, int(privileges or "0", 8), problem, record)
+            )
+    named: dict[str, Account] = {}
+    for account in accounts:  # a name may stand under several problem numbers
+        named[account.name if account.name not in named else f"{account.name}/{account.number}"] = account
+    return named
+
+
+def to_words(accounts: Iterable[Account]) -> list[int]:
+    records = []
+    for problem, group in groupby(sorted(accounts, key=lambda a: a.problem), lambda a: a.problem):
+        records.append(f"*     {problem:>6}")
+        for a in group:
+            old = a.record
+            records.append(
+                f"{a.name:6}{a.number:6}{old[12:24]}{a.home:6}{old[30:36]}{a.privileges:06o}{old[42:48]}"
+                f"{a.password:>6}{old[54:]}"
+            )
+    return to_cards(records, RECORD_WORDS)
+
+
+def free_number(accounts: Iterable[Account], first: int) -> int:
+    taken = {account.number for account in accounts}
+    return next(number for number in range(first, 99_990) if number not in taken)
+
+
+def random_password() -> str:
+    """Six characters is all that CTSS keeps."""
+    return "".join(secrets.choice(string.ascii_uppercase + string.digits) for _ in range(6))
+
+
+def checked_name(name: str) -> str:
+    if not re.fullmatch("[A-Za-z][A-Za-z0-9]{0,5}", name):
+        raise AccountError(
+            f"{name!r} cannot be an account's name. Give a letter and up to five more letters or digits."
+        )
+    return name.upper()
+
+
+def checked_password(password: str) -> str:
+    if not re.fullmatch("[A-Za-z0-9]{1,6}", password):
+        raise AccountError("That cannot be a CTSS password. Give one to six letters or digits.")
+    return password.upper()

@@ -1,0 +1,163 @@
+"""Reads CTSS's file system from the disks. Only CTSS itself ever changes a directory or allots a track.
+
+A file is a chain of records. A directory is a file of three header words and then seven-word entries.
+"""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from datetime import datetime, timedelta
+
+from emu7094 import Disks
+
+from .._errors import FileError
+from .layout import DATA, DRUM, Place
+from .names import FileName, Folder, to_name
+
+# Modes
+TEMPORARY, READ_ONLY, PRIVATE, LINKABLE, PROTECTED = 0o1, 0o4, 0o20, 0o40, 0o100
+MASTER = Place(DRUM, 0, 0)  # the first record of the master file directory
+OWN_FILES = "(FILE)"  # the second name of the master directory and of the track usage tables
+
+_HEADER, _ENTRY = 3, 7
+_FIELD = 0o77777
+_DEEPEST_LINK = 3
+
+
+class BrokenChainError(FileError):
+    """The records of a file do not follow one another."""
+
+
+@dataclass(frozen=True)
+class Entry:
+    """A file, or a link to one, as its directory has it."""
+
+    words: tuple[int, ...]
+
+    @property
+    def name(self) -> FileName:
+        return FileName(to_name(self.words[0]), to_name(self.words[1]))
+
+    @property
+    def mode(self) -> int:
+        return self.words[4] >> 28
+
+    @property
+    def device(self) -> int:
+        """1 for the drum, 2 for the disks, 3 for tape; 0 marks a link."""
+        return self.words[4] >> 15 & 7
+
+    @property
+    def target(self) -> tuple[Folder, FileName] | None:
+        problem, folder, _, name1, name2 = self.words[2:]
+        if self.device:
+            return None
+        return Folder(to_name(problem), to_name(folder)), FileName(to_name(name1), to_name(name2))
+
+    @property
+    def is_open(self) -> bool:
+        return bool(self.device and self.words[4] >> 18 & 0o1777)
+
+    @property
+    def is_being_written(self) -> bool:
+        return bool(self.device and self.words[4] >> 18 & 0o1000)
+
+    @property
+    def records(self) -> int:
+        return self.words[5] >> 18 & _FIELD if self.device else 0
+
+    @property
+    def length(self) -> int:
+        return (self.records - 1) * DATA + (self.words[5] & _FIELD) if self.records else 0
+
+    @property
+    def first(self) -> Place:
+        return Place.from_entry(self.words[6] & 0o777777)
+
+    @property
+    def last(self) -> Place:
+        return Place.from_entry(self.words[6] >> 18)
+
+    @property
+    def modified(self) -> datetime | None:
+        """CTSS keeps two digits of the year. It dates from 1961, so 60 and less are this century's."""
+        year, month, day = self.words[2] >> 27, self.words[2] >> 23 & 0o17, self.words[2] >> 18 & 0o37
+        try:
+            date = datetime(year + (1900 if year > 60 else 2000), month, day)
+        except ValueError:
+            return None
+        return date + timedelta(seconds=self.words[2] & 0o777777) if self.device else None
+
+
+class FileSystem:
+    def __init__(self, disks: Disks) -> None:
+        self.disks = disks
+
+    def chain(self, first: Place) -> Iterator[tuple[Place, memoryview]]:
+        """Each record's place, and the data words that are in use."""
+        place, previous, number = first, None, 1
+        while True:
+            record = place.words(self.disks) if place.exists else None
+            back = Place.from_pointer(record[0]) if record and record[0] else None
+            if record is None or back != previous or record[2] & _FIELD != number:
+                raise BrokenChainError(
+                    f"record {number}, at module {place.module} track {place.track}, is astray"
+                )
+            if not record[1]:
+                yield place, record[3 : 3 + (record[2] >> 18 & _FIELD)]
+                return
+            yield place, record[3:]
+            place, previous, number = Place.from_pointer(record[1]), place, number + 1
+
+    def contents(self, first: Place) -> list[int]:
+        words: list[int] = []
+        for _, data in self.chain(first):
+            words += data.tolist()
+        return words
+
+    def entries(self, first: Place) -> list[Entry]:
+        """Follows the chain, because a directory's length in the master directory lags behind."""
+        words = self.contents(first)
+        starts = range(_HEADER, len(words) - _ENTRY + 1, _ENTRY)
+        return [Entry(tuple(words[n : n + _ENTRY])) for n in starts if words[n] or words[n + 1]]
+
+    def folders(self) -> dict[Folder, Entry]:
+        named = ((entry.name, entry) for entry in self.entries(MASTER))
+        return {Folder(*name): entry for name, entry in named if name.name2 != OWN_FILES}
+
+    def directory(self, folder: Folder) -> dict[FileName, Entry]:
+        wanted = folder.words
+        for entry in self.entries(MASTER):
+            if entry.words[:2] == wanted:
+                return {file.name: file for file in self.entries(entry.first)} if entry.records else {}
+        raise FileError(f"There is no directory {' '.join(folder)}. `ctss user list` shows the accounts.")
+
+    def find(self, folder: Folder, name: FileName) -> Entry:
+        """The file itself, through any links."""
+        for _ in range(_DEEPEST_LINK):
+            entry = self.directory(folder).get(name)
+            if entry is None:
+                break
+            if entry.target is None:
+                return entry
+            folder, name = entry.target
+        raise FileError(f"{folder.name} has no file {name}. `ctss ls {folder.name.lower()}` lists its files.")
+
+    def read(self, folder: Folder, name: FileName) -> list[int]:
+        entry = self.find(folder, name)
+        if entry.is_being_written:
+            raise FileError(f"{name} is being written. Try again when the program that has it open ends.")
+        if entry.device == 3:
+            raise FileError(f"{name} is on tape, not on the disks. Move it to the disks under CTSS first.")
+        try:
+            return self.contents(entry.first)[: entry.length] if entry.records else []
+        except BrokenChainError as error:
+            raise FileError(f"{name} is damaged: {error}. Run `ctss disk check`.") from None
+
+    def overwrite(self, folder: Folder, name: FileName, words: Sequence[int]) -> None:
+        """Change the first data words of a file where they lie. No pointer or table changes."""
+        for start, (place, _) in zip(
+            range(0, len(words), DATA), self.chain(self.find(folder, name).first), strict=False
+        ):
+            record = place.words(self.disks, changing=True)
+            for n, word in enumerate(words[start : start + DATA], 3):
+                record[n] = word

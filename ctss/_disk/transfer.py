@@ -1,0 +1,69 @@
+"""Whole files between the host and CTSS, so that what comes out goes back in unchanged, and the reverse.
+
+Text travels as text. The two kinds of binary file each have a wrapping, with its version in its first word:
+
+- CTSS's words on the host are a line `CTSS-WORDS 1`, and then the words in octal.
+- The host's bytes under CTSS are the word BYTES1, their number, and then four bytes to the word.
+"""
+
+import re
+import struct
+from collections.abc import Sequence
+from typing import Literal
+
+from .._errors import FileError
+from . import text
+from .names import FileName, to_word
+
+Kind = Literal["cards", "lines", "binary"]
+_WORDS_HEADER = b"CTSS-WORDS "
+_BYTES = to_word("BYTES1")
+_ALWAYS_BINARY = ("BSS", "SAVED", "TSSDC.")
+
+
+def to_host(words: Sequence[int], name: FileName, exact: bool = False) -> str | bytes:
+    """Text as a string, unless `exact`; anything else as bytes."""
+    if (
+        len(words) >= 2
+        and words[0] == _BYTES
+        and (words[1] + 3) // 4 == len(words) - 2
+        and not any(word >> 32 for word in words[2:])
+    ):
+        return struct.pack(f">{len(words) - 2}I", *words[2:])[: words[1]]
+    if not exact and name.name2 not in _ALWAYS_BINARY and (lines := text.to_text(words)) is not None:
+        return lines
+    rows = (" ".join(f"{word:012o}" for word in words[n : n + 6]) + "\n" for n in range(0, len(words), 6))
+    return _WORDS_HEADER + b"1\n" + "".join(rows).encode()
+
+
+def from_host(
+    content: str | bytes, name: FileName, source: str, kind: Kind | None, marked: bool
+) -> list[int]:
+    """Without a `kind`, bytes that hold a NUL are binary, and text is line-marked only if `marked`."""
+    data = content.encode(errors="replace") if isinstance(content, str) else content
+    decoded = text.decode_host(data)
+    if decoded.startswith(_WORDS_HEADER.decode()):
+        return _from_octal(decoded, source)
+    if kind == "binary" or (kind is None and "\0" in decoded):
+        padded = data + bytes(-len(data) % 4)
+        return [_BYTES, len(data), *struct.unpack(f">{len(padded) // 4}I", padded)]
+    lines = text.host_lines(decoded, name.name2)
+    if kind == "lines" or (kind is None and marked):
+        text.check_lines(lines, source, text.LONGEST_LINE)
+        return text.to_marked_lines(lines)
+    text.check_lines(lines, source, text.CARD_COLUMNS)
+    return text.to_cards(lines)
+
+
+def _from_octal(content: str, source: str) -> list[int]:
+    header, *lines = content.splitlines()
+    if header.split()[1:] != ["1"]:
+        raise FileError(f"{source} begins {header[:40]!r}, a form from a later version of ctss. Upgrade it.")
+    words = []
+    for number, line in enumerate(lines, 2):
+        if not all(re.fullmatch("[0-7]{12}", word) for word in line.split()):
+            raise FileError(
+                f"{source}, line {number}: each word must be twelve octal digits. Get the file again."
+            )
+        words += [int(word, 8) for word in line.split()]
+    return words

@@ -1,0 +1,62 @@
+"""Which ELIZA is to play which script, and on what."""
+
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
+
+from .._disk.names import TAPE, FileName
+from .._disk.storage import HOW_TO_INSTALL
+from .._errors import NotInstalledError, ScriptError
+from .._home import data_folder
+from .._host.host import Host
+from .scripts import Script, read_script
+
+ORIGINAL, PUBLISHED = 1965, 1966
+PROGRAMS = {ORIGINAL: "ELIZA", PUBLISHED: "DOCTOR"}
+OUR_SCRIPT = 300
+#: The tape that a script from the host is put on, in the visitor's own directory.
+OWN_TAPE = 999
+_DEFAULT_SCRIPTS = {ORIGINAL: 100, PUBLISHED: OUR_SCRIPT}
+
+
+@dataclass(frozen=True)
+class Casting:
+    version: int
+    tape: int
+    script: Script | None  # None for one of the installed tapes
+
+    @property
+    def script_name(self) -> int | str:
+        return self.script.name if self.script and self.tape == OWN_TAPE else self.tape
+
+
+@cache
+def our_script() -> Script:
+    return read_script(data_folder("eliza_src") / f"tape.{OUR_SCRIPT}")
+
+
+def installed_tapes(host: Host) -> list[int]:
+    return sorted(int(name.name2) for name in host.exhibits() if name.name1 == TAPE and name.name2.isdigit())
+
+
+def cast(host: Host | None, version: int | str | None, script: int | str | Path | Script | None) -> Casting:
+    """`host` is None for the stand-alone ELIZA."""
+    programs = host.exhibits() if host else []
+    has_original = FileName(PROGRAMS[ORIGINAL], "SAVED") in programs
+    if str(version) not in ("None", str(ORIGINAL), str(PUBLISHED)):
+        raise ScriptError(f"There is no ELIZA of {version}. Choose {ORIGINAL} or {PUBLISHED}.")
+    year = int(version or (ORIGINAL if has_original else PUBLISHED))
+    if year == ORIGINAL and not has_original:
+        raise NotInstalledError(f"Weizenbaum's 1965 ELIZA comes with Team ELIZA's kit. {HOW_TO_INSTALL}")
+    script = _DEFAULT_SCRIPTS[year] if script is None else script
+    if isinstance(script, Script):
+        return Casting(year, OWN_TAPE, script)
+    if isinstance(script, Path) or (isinstance(script, str) and not script.removeprefix("-").isdecimal()):
+        return Casting(year, OWN_TAPE, read_script(script))
+    tape, tapes = int(script), installed_tapes(host) if host else [OUR_SCRIPT]
+    if tape not in tapes:
+        hint = "" if host else f" Scripts 100 and 200 come with the kit: {HOW_TO_INSTALL}"
+        raise ScriptError(
+            f"There is no script {tape}. Choose from {', '.join(map(str, tapes))}, or name a file.{hint}"
+        )
+    return Casting(year, tape, None if host else our_script())

@@ -1,0 +1,202 @@
+"""A conversation with either ELIZA. The host only types and reads: every reply is the guest's."""
+
+import re
+from collections.abc import Callable
+from contextlib import suppress
+from typing import Self
+
+from .._disk import text
+from .._disk.names import TAPE, FileName
+from .._errors import Error, HungUpError, ScriptError, TimedOutError
+from .._host.host import Host
+from .._line import State
+from .._session import TIMEOUT, Typist, check_typable
+from .casting import ORIGINAL, OWN_TAPE, PROGRAMS, Casting
+from .standalone import StandAloneLine
+from .typed import clean, fold
+
+_WIDTH = 70  # the original reads 73 characters of a line
+_MOST_WORK = 20_000_000  # instructions; a reply from the original takes 0.2 million
+_MOST_WORK_TO_LOAD = 300_000_000  # script 200 takes 17 million
+_LOADING_TIMEOUT = 1800  # seconds; at a real 7094's speed one load takes a minute, and a class shares it
+_PROMPT = re.compile(r"\n*^INPUT\Z", re.MULTILINE)
+_READY = re.compile(r"\n*^R \d*\.\d+\+\d*\.\d+\Z", re.MULTILINE)
+_WAIT = re.compile(r"\AW +\d+\.\d\n")
+_LESSON = re.compile(r"\s*(\+\s*\Z|\*\s+\S+\s*.*\()", re.DOTALL)
+_IN_LESSON = "PLEASE INSTRUCT ME"
+_AGAIN = "ELIZA has been started again, and has forgotten the conversation."
+
+
+def lines_for_ours(cleaned: str) -> list[str]:
+    """To our ELIZA, a lone hyphen at the end of a line means that the input goes on."""
+    lines = fold(cleaned, _WIDTH)
+    return [f"{line} -" for line in lines[:-1]] + lines[-1:]
+
+
+class Conversation:
+    """Get one from `System.eliza`; use it from one thread at a time."""
+
+    def __init__(
+        self,
+        host: Host | None,
+        casting: Casting,
+        raw: bool = False,
+        authentic: bool = False,
+        on_print: Callable[[str], None] | None = None,
+    ) -> None:
+        #: 1965 for Weizenbaum's program, 1966 for ours.
+        self.version = casting.version
+        #: The script's number, or its file's name.
+        self.script = casting.script_name
+        #: "ctss" or "stand-alone".
+        self.system = "ctss" if host else "stand-alone"
+        #: What the host changed, or what went wrong, in the last turn; or None.
+        self.notice: str | None = None
+        #: True once the script has said goodbye, as a rule file does to "bye".
+        self.ended = False
+        self._host, self._casting, self._raw, self._authentic = host, casting, raw, authentic
+        self._on_print = on_print
+        self._teaching = self._is_closed = False
+        self._typist = self._connect()
+        try:
+            #: What ELIZA printed first.
+            self.greeting = self._start()
+        except BaseException:
+            self.close()
+            raise
+
+    def _connect(self) -> Typist:
+        script = self._casting.script
+        cards = script.cards(self.version) if script else []
+        if self._host is None:
+            return Typist(StandAloneLine(cards, self._authentic), self._on_print)
+        line = self._host.dial()
+        try:
+            line.log_in_visitor({FileName(TAPE, str(OWN_TAPE)): text.to_cards(cards)} if script else {})
+            typist = Typist(line, self._on_print)
+            typist.expect_login(typist.wait())
+        except BaseException:
+            line.close()
+            raise
+        return typist
+
+    def _start(self) -> str:
+        typist, tape = self._typist, self._casting.tape
+        self._teaching = False
+        if self._host is None:
+            return typist.wait()
+        command = f"r {PROGRAMS[self.version].lower()}"
+        try:
+            if self.version == ORIGINAL:
+                typist.type(command, timeout=_LOADING_TIMEOUT)
+                # It reads the number as three columns, in which a blank counts as a zero.
+                printed = typist.type(f"{tape:03}", timeout=_LOADING_TIMEOUT, most_work=_MOST_WORK_TO_LOAD)
+            else:
+                printed = _WAIT.sub("", typist.type(f"{command} {tape}", timeout=_LOADING_TIMEOUT))
+        except TimedOutError:
+            printed = typist.printed[:500]
+        if typist.state is not State.INPUT:
+            raise ScriptError(
+                f"The {self.version} ELIZA could not load the script {self.script}. Run `ctss script check` "
+                f"on it, or try the other --version. It printed:\n{_READY.sub('', printed)}"
+            )
+        return _PROMPT.sub("", printed) if self.version == ORIGINAL else printed
+
+    def say(self, text: str, timeout: float = TIMEOUT) -> str:
+        """Type one input, and return what ELIZA printed. Look at `notice` afterwards."""
+        if self._is_closed:
+            raise HungUpError("This conversation is over. Start another.")
+        self.notice = None
+        lines = self._as_given(text) if self._raw else self._as_meant(text)
+        if not lines:
+            return ""
+        if self._typist.state is State.CLOSED or self._was_logged_out():
+            self._restart(f"CTSS had logged you out, as it does after an idle hour. {_AGAIN}")
+        script = self._casting.script
+        self.ended = bool(script and script.ends_on(text))
+        try:
+            return (
+                self._ask_original(lines, timeout)
+                if self.version == ORIGINAL
+                else self._ask_ours(lines, timeout)
+            )
+        except TimedOutError:
+            printed = self._typist.printed[:2000].rstrip()
+            self._restart(f"ELIZA went into a loop. {self._blame(lines)}")
+            return printed
+
+    def _was_logged_out(self) -> bool:
+        return self._typist.line.read(0).state is State.CLOSED
+
+    def _as_given(self, typed: str) -> list[str]:
+        lines = typed.split("\n")
+        for line in lines:
+            check_typable(line)
+        return [*lines, ""] if self.version == ORIGINAL and typed else lines
+
+    def _as_meant(self, typed: str) -> list[str]:
+        teaching = self.version == ORIGINAL and (self._teaching or bool(_LESSON.match(typed)))
+        if self.version != ORIGINAL and typed.strip().upper() in ("*WHY", "*FREE"):
+            return [typed.strip()]
+        cleaned, self.notice = clean(typed, teaching)
+        if not typed.strip() and self._casting.script and self._casting.script.from_rules:
+            cleaned = "."  # a rule file answers silence with its fallback
+        return (
+            [*fold(cleaned, _WIDTH), ""] if self.version == ORIGINAL and cleaned else lines_for_ours(cleaned)
+        )
+
+    def _ask_ours(self, lines: list[str], timeout: float) -> str:
+        return self._finish(self._typist.type(*lines, timeout=timeout), lines)
+
+    def _ask_original(self, lines: list[str], timeout: float) -> str:
+        typist = self._typist
+        printed = typist.type(*lines, timeout=timeout, most_work=_MOST_WORK)
+        if (
+            not printed and typist.state is State.INPUT
+        ):  # a full line, or an open bracket, swallowed the empty one
+            printed = typist.type("", timeout=timeout, most_work=_MOST_WORK)
+        reply = _PROMPT.sub("", printed)
+        self._teaching = reply.endswith(_IN_LESSON)
+        return self._finish(reply, lines)
+
+    def _finish(self, printed: str, lines: list[str]) -> str:
+        if self._typist.state is not State.INPUT:
+            self._restart(
+                f"ELIZA has stopped. {self._blame(lines)}" if any(lines) else f"ELIZA has ended. {_AGAIN}"
+            )
+        return _READY.sub("", printed)
+
+    def _blame(self, lines: list[str]) -> str:
+        if self.version != ORIGINAL:
+            return _AGAIN
+        has_number = any(character.isdigit() for line in lines for character in line)
+        cause = ", which reads numbers but cannot print them; spell them out" if has_number else ""
+        return f"That is a bug of the 1965 program{cause}. We keep it as it was found. {_AGAIN}"
+
+    def _restart(self, why: str) -> None:
+        self.notice = f"{self.notice} {why}" if self.notice else why
+        if self._host and self._typist.state is not State.CLOSED and not self._was_logged_out():
+            if self._typist.state is not State.COMMAND:
+                self._typist.quit()
+        else:
+            self._hang_up()
+            self._typist = self._connect()
+        self._start()
+
+    def _hang_up(self) -> None:
+        if self._host:
+            self._typist.log_out()
+        with suppress(Error):
+            self._typist.line.close()
+
+    def close(self) -> None:
+        """End the conversation, and free its line."""
+        if not self._is_closed:
+            self._is_closed = True
+            self._hang_up()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        self.close()

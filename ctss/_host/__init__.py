@@ -1,0 +1,1 @@
+"""What the process that owns the disks does for everyone: files, accounts, lines and visitors."""

@@ -1,0 +1,82 @@
+"""Keeps ELIZA safe from its visitors.
+
+The porter holds the master copy of each program and script. Visitors' accounts only link to those.
+The accounts ELIZA and DOCTOR have their own copies, which are put right before the next login.
+"""
+
+import json
+from collections.abc import Mapping, Sequence
+
+from .._disk.accounts import Account
+from .._disk.filesystem import LINKABLE, PROTECTED, READ_ONLY
+from .._disk.names import TAPE, FileName
+from .installation import Installation
+from .porter import PORTER, Errand
+
+ACCOUNTS = ("ELIZA", "DOCTOR")
+_LABEL = "exhibits"
+
+
+def is_shown(account: str, name: FileName) -> bool:
+    return account in ACCOUNTS and (name == (account, "SAVED") or name.name1 == TAPE)
+
+
+def shown(system: Installation) -> dict[FileName, str]:
+    """Each master copy, and the account that it came from."""
+    return {
+        FileName(*name.split()): owner
+        for name, owner in json.loads(system.disks.labels.get(_LABEL, "{}")).items()
+    }
+
+
+def publish(system: Installation, account: Account, only: Sequence[FileName] | None = None) -> None:
+    """Take the account's program and scripts, as they are now, for the master copies."""
+    names = [name for name in only or system.directory(account.folder) if is_shown(account.name, name)]
+    if not names:
+        return
+    with system.errand() as errand:
+        masters = system.directory(PORTER)
+        for name in names:
+            words = system.read(account.folder, name)
+            if name not in masters or words != system.read(PORTER, name):
+                errand.put(PORTER, masters, name, words)
+                errand.set_mode(PORTER, name, READ_ONLY | PROTECTED | LINKABLE)
+    label = {str(name): owner for name, owner in (shown(system) | dict.fromkeys(names, account.name)).items()}
+
+    def record() -> None:
+        system.disks.labels[_LABEL] = json.dumps(label)
+        system.disks.save()
+
+    system.look(record)
+
+
+def put_right(system: Installation, errand: Errand, account: Account) -> None:
+    """Bring back what a caller deleted. What one changed is kept, as ELIZA OLD or 200 OLD."""
+    files = system.directory(account.folder)
+    for name, owner in shown(system).items():
+        if owner != account.name or (name in files and files[name].is_open):
+            continue
+        master = system.read(PORTER, name)
+        if name in files and not files[name].target:
+            if system.read(account.folder, name) == master:
+                continue
+            del files[name]
+            errand.rename(account.folder, files, name, FileName(name[name.name1 == TAPE], "OLD"))
+        errand.put(account.folder, files, name, master)
+
+
+def furnish(
+    system: Installation, errand: Errand, visitor: Account, own: Mapping[FileName, Sequence[int]]
+) -> None:
+    """Leave a visitor's directory with only the links and these files: nothing of the last visitor's."""
+    files = system.directory(visitor.folder)
+    missing = shown(system).keys() - own.keys()
+    for name, entry in files.items():
+        if name in missing and entry.target == (PORTER, name):
+            missing.remove(name)
+        else:
+            errand.delete(visitor.folder, entry)
+    for name in sorted(missing):
+        errand.link(visitor.folder, name, PORTER)
+    for name, words in own.items():
+        errand.put(visitor.folder, {}, name, words)

@@ -1,0 +1,40 @@
+"""What MIT's staff did by hand. It is done just before a login, so that it never needs a timer."""
+
+from .._disk.accounts import RECORD_WORDS
+from .._disk.filesystem import TEMPORARY
+from .._disk.names import SYSTEM, FileName, to_name
+from . import exhibits
+from .installation import Installation
+from .porter import Errand
+
+_TIME_USED = FileName("TIMUSD", "TIMACC")
+_SHIFTS = range(18, 23)  # the words of a record that hold processor seconds
+_FORGIVEN_AFTER = 3600  # seconds; CTSS adds them up for ever, and locks out a user who reaches the quota
+_REPORT, _OLD_REPORT = FileName("REPORT", "TIMACC"), FileName("REPORT", "OLD")
+_LONGEST_REPORT = 100  # records: about 1,500 visits
+
+
+def keep_the_books(system: Installation, errand: Errand) -> None:
+    files = system.directory(SYSTEM)
+    if _REPORT in files and files[_REPORT].records > _LONGEST_REPORT and not files[_REPORT].is_open:
+        errand.rename(SYSTEM, files, _REPORT, _OLD_REPORT)
+    used = system.look(lambda: system.files.contents(system.files.find(SYSTEM, _TIME_USED).first))
+    spent = [
+        start + shift for start in range(0, len(used) - RECORD_WORDS + 1, RECORD_WORDS) for shift in _SHIFTS
+    ]
+    if any((seconds := to_name(used[n])).isdigit() and int(seconds) > _FORGIVEN_AFTER for n in spent):
+        for n in spent:
+            used[n] = 0
+        errand.rewrite(SYSTEM, files[_TIME_USED], used)
+
+
+def clear_shared_accounts(system: Installation, errand: Errand) -> None:
+    """CTSS saves the program of a user who is cut off, and offers it to whoever logs in there next."""
+    known, busy = system.accounts(), system.logged_in()
+    occupied = {known[name].folder for name in busy if name in known}
+    for account in known.values():
+        if account.is_open_to_all and not account.is_privileged and account.folder not in occupied:
+            for name, entry in system.directory(account.folder).items():
+                if name == (f"{account.number}L", "SAVED") and entry.mode & TEMPORARY and not entry.is_open:
+                    errand.delete(account.folder, entry)
+            exhibits.put_right(system, errand, account)

@@ -1,0 +1,93 @@
+"""An installed system in the hands of its owner: the disks, and CTSS itself once something needs it."""
+
+import threading
+from collections.abc import Callable
+from contextlib import AbstractContextManager
+from datetime import datetime
+from functools import lru_cache
+from typing import TypeVar
+
+from emu7094 import Disks
+
+from .._disk import accounts
+from .._disk.accounts import ACCOUNTS, Account
+from .._disk.filesystem import Entry, FileSystem
+from .._disk.names import SYSTEM, FileName, Folder
+from .._errors import AccountError, HungUpError
+from .._supervisor.runner import Runner
+from .porter import Errand, Porter
+
+_Result = TypeVar("_Result")
+_parse_accounts = lru_cache(maxsize=1)(accounts.parse)
+
+
+class Installation:
+    """For any thread. Reading needs no boot; while CTSS runs it is done between instructions."""
+
+    def __init__(
+        self, disks: Disks, authentic: bool = False, now: Callable[[], datetime] = datetime.now
+    ) -> None:
+        self.disks, self.files = disks, FileSystem(disks)
+        self._authentic, self._now = authentic, now
+        self._booted: tuple[Runner, Porter] | None = None
+        self._lock = threading.Lock()
+        self._is_stopped = False
+
+    @property
+    def is_running(self) -> bool:
+        return self._booted is not None
+
+    def _boot(self) -> tuple[Runner, Porter]:
+        with self._lock:
+            if self._is_stopped:
+                raise HungUpError("CTSS has been shut down. Open a new System.")
+            if self._booted is None:
+                runner = Runner(self.disks, self._authentic, self._now)
+                self._booted = runner, Porter(runner, self.files)
+            return self._booted
+
+    @property
+    def runner(self) -> Runner:
+        return self._boot()[0]
+
+    def errand(self) -> AbstractContextManager[Errand]:
+        return self._boot()[1].errand()
+
+    def stop(self) -> None:
+        with self._lock:
+            self._is_stopped = True
+        if self._booted:
+            self._booted[0].stop()
+
+    def look(self, job: Callable[[], _Result]) -> _Result:
+        with self._lock:
+            if self._is_stopped:
+                raise HungUpError("CTSS has been shut down. Open a new System.")
+            if self._booted is None:
+                return job()
+        return self._booted[0].call(job)
+
+    def directory(self, folder: Folder) -> dict[FileName, Entry]:
+        return self.look(lambda: self.files.directory(folder))
+
+    def read(self, folder: Folder, name: FileName) -> list[int]:
+        return self.look(lambda: self.files.read(folder, name))
+
+    def logged_in(self) -> list[str]:
+        return self.look(lambda: self._booted[0].kernel.logged_in() if self._booted else [])
+
+    def accounts(self) -> dict[str, Account]:
+        """Read even while the porter has the file open: its records are always whole."""
+        words = self.look(lambda: self.files.contents(self.files.find(SYSTEM, ACCOUNTS).first))
+        return dict(_parse_accounts(tuple(words)))
+
+    def account(self, name: str) -> Account:
+        account = self.accounts().get(name.upper())
+        if account is None:
+            raise AccountError(
+                f"There is no account {name!r}. `ctss user list` shows them; `ctss user add` makes one."
+            )
+        return account
+
+    def write_accounts(self, errand: Errand, changed: dict[str, Account]) -> None:
+        errand.rewrite(SYSTEM, self.directory(SYSTEM)[ACCOUNTS], accounts.to_words(changed.values()))

@@ -1,0 +1,124 @@
+"""Lines, and the accounts that are lent to them: a visitor's, or a stand-in for a user who is already on."""
+
+import re
+import time
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+
+from .._disk import accounts
+from .._disk.accounts import Account
+from .._disk.names import FileName
+from .._errors import FullError
+from .._line import Output, State
+from .._supervisor.switchboard import OWNER_LINES, PUBLIC_LINES, Call
+from . import exhibits, housekeeping
+from .installation import Installation
+
+VISITORS = [f"V{n:02}" for n in range(1, OWNER_LINES + 1)]
+FIRST_VISITOR_NUMBER = 9001
+VISITOR_QUOTA = 400  # records
+_AIDES = [f"AIDE{n:02}" for n in range(1, OWNER_LINES + 1)]
+_LOGIN_VISITOR = re.compile(r"\s*login\s+visitor\s*", re.IGNORECASE)
+_PATIENCE = 5.0  # seconds; CTSS logs out a caller who has hung up at its next clock trap
+
+
+class Reception:
+    def __init__(self, system: Installation) -> None:
+        self._system = system
+        self._lent: dict[str, Call] = {}  # guarded by the porter's lock
+
+    def dial(self, for_owner: bool) -> "CtssLine":
+        runner, limit = self._system.runner, OWNER_LINES if for_owner else PUBLIC_LINES
+        return CtssLine(self, runner.call(lambda: runner.switchboard.dial(limit)))
+
+    def before_password(self) -> None:
+        system, runner = self._system, self._system.runner
+        shared = {name for name, account in system.accounts().items() if account.is_open_to_all}
+        deadline = time.monotonic() + _PATIENCE
+        while runner.call(runner.switchboard.leaving) & shared and time.monotonic() < deadline:
+            time.sleep(0.01)
+        with system.errand() as errand:
+            housekeeping.keep_the_books(system, errand)
+            housekeeping.clear_shared_accounts(system, errand)
+
+    def _lend(self, names: Sequence[str], call: Call) -> str | None:
+        """The first of these accounts that is free."""
+        self._lent = {n: c for n, c in self._lent.items() if c.state is not State.CLOSED and c is not call}
+        taken = {*self._system.logged_in(), *self._lent}
+        name = next((name for name in names if name not in taken), None)
+        if name:
+            self._lent[name] = call
+        return name
+
+    def lend_visitor(self, call: Call, files: Mapping[FileName, Sequence[int]]) -> Account:
+        system = self._system
+        with system.errand() as errand:
+            name = self._lend(VISITORS, call)
+            if name is None:
+                raise FullError("Every visitor's account is in use. Try again when someone has left.")
+            visitor = system.account(name)
+            housekeeping.keep_the_books(system, errand)
+            exhibits.furnish(system, errand, visitor, files)
+        return visitor
+
+    def lend_account(self, call: Call, name: str, privileges: int) -> Account:
+        """The account itself if it is free and has the privileges, or else an aide with its directory."""
+        system = self._system
+        with system.errand() as errand:
+            account = system.account(name)
+            housekeeping.keep_the_books(system, errand)
+            lent = self._lend(([] if privileges & ~account.privileges else [account.name]) + _AIDES, call)
+            assert lent  # there are as many aides as lines
+            if lent != account.name:
+                known = system.accounts()
+                number = known[lent].number if lent in known else accounts.free_number(known.values(), 9101)
+                privileges |= account.privileges
+                account = Account(
+                    lent, number, accounts.random_password(), account.home, privileges, account.problem
+                )
+                system.write_accounts(errand, known | {lent: account})
+        return account
+
+
+class CtssLine:
+    """A line to CTSS. It is the switchboard's, but for the host's part in logging in."""
+
+    def __init__(self, reception: Reception, call: Call) -> None:
+        self._reception, self._call = reception, call
+        self._notice = ""
+
+    def send(self, *lines: str) -> None:
+        if self._call.state is State.PASSWORD:
+            self._reception.before_password()
+        elif self._call.state is State.COMMAND and len(lines) == 1 and _LOGIN_VISITOR.fullmatch(lines[0]):
+            name = self.log_in_visitor({})
+            self._notice = f"You are visitor {name}. Its files are cleared when you leave."
+            return
+        self._call.send(*lines)
+
+    def log_in_visitor(self, files: Mapping[FileName, Sequence[int]]) -> str:
+        return self._log_in(self._reception.lend_visitor(self._call, files))
+
+    def log_in_as(self, name: str, privileges: int = accounts.NONE) -> str:
+        """With no password: for the owner's own commands."""
+        return self._log_in(self._reception.lend_account(self._call, name, privileges))
+
+    def _log_in(self, account: Account) -> str:
+        self._call.send(f"login {account.name}", account.password)
+        return account.name
+
+    def read(self, timeout: float | None = None) -> Output:
+        output = self._call.read(timeout)
+        notice, self._notice = self._notice, ""
+        if "ALREADY LOGGED IN" in output.text:
+            notice = "That account is taken. Type  login visitor  for a free one, with ELIZA in it."
+        return replace(output, notice=notice) if notice else output
+
+    def interrupt(self) -> None:
+        self._call.interrupt()
+
+    def quit(self) -> None:
+        self._call.quit()
+
+    def close(self) -> None:
+        self._call.close()

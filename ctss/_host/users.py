@@ -1,0 +1,81 @@
+"""Making, changing and removing accounts."""
+
+import re
+from dataclasses import replace
+
+from .._disk import accounts
+from .._disk.accounts import Account
+from .._disk.names import PROBLEM, Folder
+from .._errors import AccountError
+from .installation import Installation
+
+_FIRST_NUMBER = 10
+_RESERVED = re.compile(r"PORTER|V\d\d|AIDE\d\d")
+
+
+def is_ours(name: str) -> bool:
+    """Whether it is one of the accounts that the host works through."""
+    return bool(_RESERVED.fullmatch(name))
+
+
+def add(system: Installation, name: str, password: str, privileges: int) -> None:
+    name, password = accounts.checked_name(name), accounts.checked_password(password)
+    with system.errand() as errand:
+        known, folder = system.accounts(), Folder(PROBLEM, name)
+        if name in known:
+            raise AccountError(f"There is already an account {name}. Choose another name.")
+        if is_ours(name) or re.fullmatch(r"CMFL\d\d|VISITO", name):
+            raise AccountError(f"The name {name} is kept for the system. Choose another.")
+        if folder not in system.look(system.files.folders):
+            errand.make_directory(folder)
+        errand.set_quota(folder, accounts.DISK_QUOTA)
+        known[name] = Account(
+            name, accounts.free_number(known.values(), _FIRST_NUMBER), password, name, privileges
+        )
+        system.write_accounts(errand, known)
+
+
+def set_password(system: Installation, name: str, password: str) -> None:
+    password = accounts.checked_password(password)
+    with system.errand() as errand:
+        account = system.account(name)
+        system.write_accounts(errand, system.accounts() | {account.name: replace(account, password=password)})
+
+
+def remove(system: Installation, name: str, delete_files: bool) -> int:
+    """Returns how many files were left in its directory, where a new account of that name will find them."""
+    with system.errand() as errand:
+        account, known = system.account(name), system.accounts()
+        if is_ours(account.name) or account.problem != PROBLEM or account.home.startswith("CMFL"):
+            raise AccountError(f"The system needs the account {account.name}, so it stays.")
+        if account.name in system.logged_in():
+            raise AccountError(f"{account.name} is logged in. Try again after the logout.")
+        del known[account.name]
+        system.write_accounts(errand, known)
+        files = system.directory(account.folder)
+        shared = any(other.folder == account.folder and not is_ours(other.name) for other in known.values())
+        if shared or (files and not delete_files):
+            return len(files)
+        for entry in files.values():
+            errand.delete(account.folder, entry)
+        errand.remove_directory(account.folder)
+        return 0
+
+
+def lock_down(system: Installation) -> list[str]:
+    """Make the system fit for strangers, and return the accounts whose passwords were replaced.
+
+    An account that anyone can log in to also loses the common files, for CTSS's commands are among them.
+    """
+    with system.errand() as errand:
+        known, replaced = system.accounts(), []
+        changed = dict(known)
+        for name, account in known.items():
+            if account.is_open_to_all and account.is_privileged:
+                changed[name] = replace(account, password=accounts.random_password())
+                replaced.append(name)
+            elif account.is_open_to_all:
+                changed[name] = replace(account, privileges=accounts.NONE)
+        if changed != known:
+            system.write_accounts(errand, changed)
+    return replaced

@@ -1,0 +1,1 @@
+"""Installing CTSS from a kit that the user brings."""

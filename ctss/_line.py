@@ -1,0 +1,39 @@
+"""A typewriter line, as every front end sees it, whatever is at the other end."""
+
+from dataclasses import dataclass
+from enum import Enum
+from typing import Protocol
+
+#: CTSS's programs read at most 84 characters at a time, and the supervisor's buffer is shared by all.
+LONGEST_LINE = 160
+
+
+class State(Enum):
+    BUSY = "busy"
+    COMMAND = "command"  # CTSS waits for a command
+    INPUT = "input"  # a program waits for typing
+    PASSWORD = "password"  # the same, with the printer off
+    CLOSED = "closed"
+
+
+@dataclass(frozen=True)
+class Output:
+    text: str
+    state: State  # once the text is printed; BUSY while any typing is still queued
+    work: int = 0  # roughly the instructions run for this line since it last took typing
+    notice: str = ""  # from the host, not from the guest
+
+
+class Line(Protocol):
+    def send(self, *lines: str) -> None:
+        """Queue lines of ASCII. Each is typed, with its Enter, when the guest waits for it."""
+
+    def read(self, timeout: float | None = None) -> Output:
+        """Wait for printing or a change of state. After the timeout, return with no text."""
+
+    def interrupt(self) -> None: ...
+
+    def quit(self) -> None: ...
+
+    def close(self) -> None:
+        """Hang up."""

@@ -1,0 +1,171 @@
+"""The local channel by which other processes use the Host of the one that owns the disks.
+
+It is a Unix socket in a private folder (a named pipe on Windows). Its address and a random key are in
+a file that only the owner can read, and nothing is unpickled until both ends have shown the key.
+"""
+
+import json
+import os
+import secrets
+import threading
+from collections.abc import Callable
+from contextlib import suppress
+from functools import partial
+from multiprocessing import connection
+from multiprocessing.context import AuthenticationError
+from pathlib import Path
+from typing import Any, cast
+
+import emu7094
+
+from ._errors import DiskError, Error, HungUpError
+from ._host.host import Host
+from ._host.reception import CtssLine
+
+_PROTOCOL = 1
+_ADDRESS_FILE = "owner.json"
+_HOST = 0  # the other handles are lines
+_Connection = Any  # differs by platform
+
+
+class _Client:
+    """One joined process: its lines are hung up when its last connection ends."""
+
+    def __init__(self, host: Host) -> None:
+        self.targets: dict[int, Host | CtssLine] = {_HOST: host}
+        self.connections = 0
+
+
+class Server:
+    def __init__(self, host: Host, home: Path) -> None:
+        self._host, self._file = host, home / _ADDRESS_FILE
+        self._key = secrets.token_bytes(32)
+        self._listener = connection.Listener(backlog=64)
+        self._clients: dict[str, _Client] = {}
+        self._changed = threading.Condition()
+        self._is_closed = False
+        self._file.unlink(missing_ok=True)
+        with open(self._file, "w", opener=partial(os.open, mode=0o600)) as file:
+            json.dump(
+                {"protocol": _PROTOCOL, "address": self._listener.address, "key": self._key.hex()}, file
+            )
+        threading.Thread(target=self._accept, name="link", daemon=True).start()
+
+    def close(self, when_busy: Callable[[], bool]) -> None:
+        """If other processes are joined, and `when_busy` returns True, wait for them to leave."""
+        try:
+            with self._changed:
+                if self._clients and when_busy():
+                    self._changed.wait_for(lambda: not self._clients)
+        finally:
+            self._is_closed = True
+            self._file.unlink(missing_ok=True)
+            with suppress(OSError):
+                connection.Client(self._listener.address).close()  # ends the wait in accept
+
+    def _accept(self) -> None:
+        with self._listener:
+            while not self._is_closed:
+                with suppress(OSError):
+                    threading.Thread(target=self._serve, args=(self._listener.accept(),), daemon=True).start()
+
+    def _serve(self, link: _Connection) -> None:
+        with link, suppress(OSError, EOFError, AuthenticationError):
+            connection.deliver_challenge(link, self._key)
+            connection.answer_challenge(link, self._key)
+            identity = link.recv()
+            with self._changed:
+                if self._is_closed:
+                    return
+                client = self._clients.setdefault(identity, _Client(self._host))
+                client.connections += 1
+            try:
+                link.send(True)
+                while True:
+                    link.send(self._answer(client, *link.recv()))
+            finally:
+                self._leave(identity, client)
+
+    def _answer(
+        self, client: _Client, handle: int, method: str, arguments: tuple[Any, ...]
+    ) -> tuple[str, Any]:
+        try:
+            if handle not in client.targets:
+                raise HungUpError("The line is closed. Log in again.")
+            result = getattr(client.targets[handle], method)(*arguments)
+        except (Error, emu7094.Error, OSError) as error:
+            return "error", error
+        if method == "close":
+            client.targets.pop(handle, None)
+        if isinstance(result, CtssLine):
+            client.targets[handle := secrets.randbits(62) + 1] = result
+            return "line", handle
+        return "value", result
+
+    def _leave(self, identity: str, client: _Client) -> None:
+        with self._changed:
+            client.connections -= 1
+            if not client.connections:
+                for line in list(client.targets.values()):
+                    if isinstance(line, CtssLine):
+                        line.close()
+                del self._clients[identity]
+                self._changed.notify_all()
+
+
+class Link:
+    """The joining end. A call takes a connection of its own, so that threads do not wait for each other."""
+
+    def __init__(self, address: str, key: bytes) -> None:
+        self._address, self._key, self._identity = address, key, secrets.token_hex()
+        self._anchor = self._connect()  # keeps our lines up between calls
+        self._spare: list[_Connection] = []
+        self.host = cast("Host", _Proxy(self, _HOST))
+
+    def _connect(self) -> _Connection:
+        link = connection.Client(self._address, authkey=self._key)
+        link.send(self._identity)
+        link.recv()
+        return link
+
+    def call(self, handle: int, method: str, *arguments: Any) -> Any:
+        try:
+            if self._anchor.closed:
+                raise EOFError
+            try:
+                link = self._spare.pop()
+            except IndexError:
+                link = self._connect()
+            link.send((handle, method, arguments))
+            kind, result = link.recv()
+        except (OSError, EOFError):
+            raise HungUpError("The CTSS that this program had joined has stopped. Start it again.") from None
+        self._spare.append(link)
+        if kind == "error":
+            raise result
+        return _Proxy(self, result) if kind == "line" else result
+
+    def close(self) -> None:
+        for link in (self._anchor, *self._spare):
+            link.close()
+
+
+class _Proxy:
+    def __init__(self, link: Link, handle: int) -> None:
+        self._link, self._handle = link, handle
+
+    def __getattr__(self, method: str) -> Callable[..., Any]:
+        return partial(self._link.call, self._handle, method)
+
+
+def join(home: Path) -> Link | None:
+    """None if the owner is not listening: it may be starting, stopping or installing."""
+    try:
+        owner = json.loads((home / _ADDRESS_FILE).read_text())
+        if owner["protocol"] != _PROTOCOL:
+            raise DiskError(
+                "Another version of ctss is running on these disks. Stop it, or use that version."
+            )
+        return Link(owner["address"], bytes.fromhex(owner["key"]))
+    except (OSError, EOFError, ValueError, AuthenticationError):
+        return None

@@ -1,0 +1,124 @@
+"""A typewriter for programs: type a line, and get back all that CTSS prints until it wants another."""
+
+import re
+import time
+from collections.abc import Callable
+from contextlib import suppress
+from typing import Self
+
+from ._errors import AccountError, Error, HungUpError, TimedOutError
+from ._line import LONGEST_LINE, Line, State
+
+TIMEOUT = 60.0
+_MOST_OUTPUT = 8_000_000  # characters from one command
+
+
+def check_typable(text: str) -> None:
+    if wrong := re.search(r"[^\t -~]", text):
+        raise Error(
+            f"A typewriter has no key for {wrong[0]!r}, in column {wrong.start() + 1}. Use plain ASCII."
+        )
+    if len(text) > LONGEST_LINE:
+        raise Error(f"That line has {len(text)} characters, and CTSS takes {LONGEST_LINE}. Split it.")
+
+
+def trim(printed: str) -> str:
+    """Without carriage returns, blanks at the ends of lines, or empty lines at the end."""
+    return "\n".join(line.rstrip(" ") for line in printed.replace("\r", "").split("\n")).rstrip("\n")
+
+
+class Typist:
+    """Waits on a line. `on_print` is shown all that is printed, as it comes."""
+
+    def __init__(self, line: Line, on_print: Callable[[str], None] | None = None) -> None:
+        self.line, self.on_print = line, on_print
+        self.state = State.BUSY
+        #: What was printed since the last typing.
+        self.printed = ""
+
+    def type(self, *lines: str, timeout: float = TIMEOUT, most_work: int | None = None) -> str:
+        self.line.send(*lines)
+        return self.wait(timeout, most_work)
+
+    def wait(self, timeout: float = TIMEOUT, most_work: int | None = None) -> str:
+        """Until the guest wants typing or hangs up. `most_work` bounds its instructions as well."""
+        deadline, self.printed, self.state = time.monotonic() + timeout, "", State.BUSY
+        while self.state is State.BUSY:
+            output = self.line.read(0.1)
+            self.printed += output.text
+            self.state = output.state
+            if self.on_print and output.text:
+                self.on_print(output.text)
+            overworked = most_work is not None and output.work > most_work
+            late = time.monotonic() > deadline or len(self.printed) > _MOST_OUTPUT
+            if self.state is State.BUSY and (overworked or late):
+                last = trim(self.printed)[-500:]
+                raise TimedOutError(
+                    f"CTSS was still busy after {timeout:g} seconds. Allow more time, or quit the program."
+                    + (f" It had printed:\n{last}" if last else "")
+                )
+        return trim(self.printed)
+
+    def quit(self) -> str:
+        self.line.quit()
+        return self.wait()
+
+    def expect_login(self, printed: str) -> None:
+        if " LOGGED IN  " not in printed:
+            said = "\n".join(
+                line for line in printed.splitlines() if not re.match(r"W +\d|R \d*\.|Password", line)
+            )
+            cure = (
+                "Log out there first."
+                if "ALREADY" in said
+                else "`ctss user list --passwords` shows the accounts."
+            )
+            raise AccountError(f"CTSS refused the login. {cure} It said:\n{said}")
+
+    def log_out(self) -> None:
+        """A plain hang-up would leave the running program saved in the account."""
+        with suppress(Error):
+            if self.state is not State.COMMAND:
+                self.line.quit()
+                self.wait(5)
+            self.type("logout", timeout=5)
+        with suppress(Error):
+            self.line.close()
+        self.state = State.CLOSED
+
+
+class Session:
+    """One user, logged in. Get one from `System.login`; use it from one thread at a time."""
+
+    def __init__(self, typist: Typist) -> None:
+        self._typist = typist
+
+    @property
+    def at_command_level(self) -> bool:
+        """True if the next line will be taken as a command, False if a program is still running."""
+        return self._typist.state is State.COMMAND
+
+    def run(self, line: str, timeout: float = TIMEOUT) -> str:
+        """Type one line: a command, or input for the running program. Returns what CTSS printed.
+
+        After a TimedOutError the program is still running, and `quit` stops it.
+        """
+        check_typable(line)
+        if self._typist.state is State.CLOSED:
+            raise HungUpError("This session is over. Log in again.")
+        return self._typist.type(line, timeout=timeout)
+
+    def quit(self) -> str:
+        """Send the quit signal, which goes back to command level. Returns what CTSS printed."""
+        return self._typist.quit()
+
+    def close(self) -> None:
+        """Log out."""
+        if self._typist.state is not State.CLOSED:
+            self._typist.log_out()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        self.close()

@@ -1,0 +1,115 @@
+"""Every address inside CTSS that the host uses. They hold for the supervisor MIT8C0 of kit 1.0.11.
+
+The names are the supervisor's own, from its COMMON storage and its load map.
+"""
+
+import calendar
+from array import array
+from datetime import datetime
+
+from emu7094 import Machine, text_to_words
+
+from .._disk.names import to_name
+from .._errors import DiskError
+
+ENTRY_HALT = 0o130  # where the supervisor waits for Start once it is loaded
+USER_SLOTS = range(3, 41)  # 0 to 2 are the background, the dump daemon and FIB
+
+_IDLE_LOOP = 0o002000_000000  # TRA 0
+_LOADER_YEAR, _KIT_YEAR = 0o135623, 0o0205  # in core B, while the boot loader is there
+_CYCLE = 0o1776
+_USER_OF_LINE = 0o63247  # by line; minus if nobody is connected
+_ENBWD = 0o77777
+_STATUS = 0o77726  # by user, as are the next
+_PROBN = 0o76500
+_UNAME = 0o76356
+_SWAP = 0o74616
+_RCLKSW = 0o74536
+_USER = 0o74502
+_DATE = 0o74501
+_DATEYR = 0o74500
+_SYSNAM = 0o74477
+_CLKTIM = 0o74453
+
+DEAD, DORMANT, WORKING, COMMAND_QUEUED, INPUT_WAIT = range(5)  # STATUS
+
+_MONTHS_FROM_DECEMBER = array("q", [31, 30, 31, 30, 31, 31, 30, 31, 30, 31]).tobytes()  # down to March
+
+
+def _calendars(machine: Machine) -> list[int]:
+    """The address of February's length in each copy of the clock routine. The year is three words on."""
+    core, start, found = machine.core.tobytes(), 0, []
+    while (start := core.find(_MONTHS_FROM_DECEMBER, start) + 1) > 0:
+        february = start // 8 + 10
+        if machine.core[february + 2] >> 18 == 0o300002:  # the IORT that reads the Chronolog
+            found.append(february)
+    return found
+
+
+def _digits(year: int) -> int:
+    return text_to_words(f"{year % 100:06}")[0]
+
+
+def set_year(machine: Machine, year: int) -> None:
+    """The Chronolog has no year, so each program that reads it has one assembled in."""
+    if machine.in_core_b and machine.core[_LOADER_YEAR] == _KIT_YEAR:
+        machine.core[_LOADER_YEAR] = _digits(year)
+    for february in _calendars(machine):
+        machine.core[february + 3] = _digits(year)
+
+
+class Kernel:
+    """The running supervisor. Its tables can be trusted only while it is `settled`."""
+
+    def __init__(self, machine: Machine) -> None:
+        self._machine, self._core = machine, machine.core
+        landmarks = {0: _IDLE_LOOP, _ENBWD: 0o3410037, _CLKTIM: 12, _SYSNAM: text_to_words("MIT8C0")[0]}
+        if (
+            any(self._core[address] != word for address, word in landmarks.items())
+            or self.user_on(4) is not None
+        ):
+            raise DiskError(
+                "These disks boot a supervisor that this program does not know. It needs MIT8C0 as in "
+                "version 1.0.11 of the CTSS kit, which Team ELIZA's kit has."
+            )
+        self._february = _calendars(machine)[0]
+
+    @property
+    def settled(self) -> bool:
+        """Idle or in a user's program, with nothing unfinished for the disks or the typewriters."""
+        machine = self._machine
+        return (machine.in_core_b or machine.ic == 0) and not (
+            machine.wants_trap("C") or machine.wants_trap("E")
+        )
+
+    def wake(self) -> bool:
+        """Leave the idle loop if a user is ready to run. CTSS would wait for its next clock trap."""
+        if self._machine.ic == 0 and not self._machine.in_core_b and self._core[_SWAP]:
+            self._machine.ic = _CYCLE
+            return True
+        return False
+
+    def user_on(self, line: int) -> int | None:
+        word = self._core[_USER_OF_LINE + line]
+        return None if word >> 35 else word & 0o77777
+
+    def status(self, user: int) -> int:
+        return self._core[_STATUS + user] & 0o77777
+
+    @property
+    def user_in_core(self) -> int:
+        return self._core[_USER] & 0o77777
+
+    def name_of(self, user: int) -> str | None:
+        """The account that a user is logged in to."""
+        return to_name(self._core[_UNAME + user]) if self._core[_PROBN + user] else None
+
+    def logged_in(self) -> list[str]:
+        return [name for user in USER_SLOTS if (name := self.name_of(user))]
+
+    def start_year(self, now: datetime) -> None:
+        """CTSS follows 31 December with month 13, and then distrusts its clock. Operators rebooted."""
+        self._core[self._february] = 28 + calendar.isleap(now.year)
+        self._core[self._february + 3] = _digits(now.year)
+        self._core[_DATEYR], self._core[_DATE] = text_to_words(f"{now:%m%d%y%m/%d }")
+        self._core[_RCLKSW] = 0

@@ -1,0 +1,159 @@
+"""Joins callers to the 7750's lines.
+
+CTSS throws typing away when a command ends, and its input buffer is small. So typing is queued here,
+and one line is let go when the supervisor's own table says that the user is waiting for it.
+"""
+
+import threading
+from collections import deque
+from collections.abc import Callable
+
+from emu7094 import TransmissionControl, Typewriter
+
+from .._errors import FullError, HungUpError
+from .._line import Output, State
+from . import kernel
+
+#: The supervisor has room for 37 callers. The last few are kept for the owner's commands and the porter.
+PUBLIC_LINES, OWNER_LINES, ALL_LINES = 34, 36, 37
+_NUMBERS = range(4, 63)
+_UNREAD = 16_384  # characters; beyond this the guest is made to wait, as for a slow typewriter
+_STATES = {kernel.DEAD: State.COMMAND, kernel.DORMANT: State.COMMAND, kernel.INPUT_WAIT: State.INPUT}
+
+
+class Call:
+    """One caller's line. `serve` belongs to the machine's thread, and the rest to any."""
+
+    def __init__(self, typewriter: Typewriter, wake: Callable[[], None]) -> None:
+        self.typewriter = typewriter
+        self.state = State.BUSY
+        self.work = 0
+        self._wake = wake
+        self._changed = threading.Condition()
+        self._typing: deque[str] = deque()
+        self._key: Callable[[], None] | None = None  # interrupt, quit or hang up; it passes the queue
+        self._printed = ""
+        self._is_news = False
+
+    def send(self, *lines: str) -> None:
+        with self._changed:
+            if self.state is State.CLOSED:
+                raise HungUpError("CTSS has hung up. Log in again.")
+            self._typing.extend(lines)
+            self._set(State.BUSY)
+        self._wake()
+
+    def read(self, timeout: float | None = None) -> Output:
+        with self._changed:
+            self._changed.wait_for(
+                lambda: self._printed or self._is_news or self.state is State.CLOSED, timeout
+            )
+            output = Output(self._printed, self.state, self.work)
+            self._printed, self._is_news = "", False
+        if len(output.text) >= _UNREAD:
+            self._wake()
+        return output
+
+    def interrupt(self) -> None:
+        self._press(self.typewriter.interrupt, State.BUSY)
+
+    def quit(self) -> None:
+        self._press(self.typewriter.quit, State.BUSY)
+
+    def close(self) -> None:
+        self._press(self.typewriter.hang_up, State.CLOSED)
+
+    def _press(self, key: Callable[[], None], state: State) -> None:
+        with self._changed:
+            if self.state is not State.CLOSED:
+                self._key = key
+                self._typing.clear()
+                self._set(state)
+        self._wake()
+
+    def _set(self, state: State) -> None:
+        if self.state not in (state, State.CLOSED):
+            self.state, self._is_news = state, state is not State.BUSY
+            if self._is_news:
+                self._changed.notify_all()
+
+    def serve(self, guest: State) -> bool:
+        """Move text each way, given what the guest is doing. True if that gave the machine work."""
+        typewriter = self.typewriter
+        if guest is self.state and not (self._key or typewriter.has_printed):
+            return False
+        with self._changed:
+            if self._key:
+                key, self._key = self._key, None
+                key()
+                typewriter.read()  # both keys cut off what was being printed
+                return True
+            if typewriter.has_printed:
+                if len(self._printed) >= _UNREAD and guest is not State.CLOSED:
+                    return False
+                self._printed += (text := typewriter.read())
+                self._changed.notify_all()
+                if len(text) > _UNREAD // 4:  # the supervisor may have been holding more back
+                    self._set(State.BUSY)
+                    return True
+            if self._typing and guest not in (State.BUSY, State.CLOSED):
+                typewriter.type(self._typing.popleft() + "\n")
+                self.work = 0
+                return True
+            self._set(guest)
+        return False
+
+
+class Switchboard:
+    """For the machine's thread only, and only while the kernel is settled."""
+
+    def __init__(
+        self, control: TransmissionControl, supervisor: kernel.Kernel, wake: Callable[[], None]
+    ) -> None:
+        self._control, self._kernel, self._wake = control, supervisor, wake
+        self._calls: dict[int, Call] = {}
+        self._free = deque(_NUMBERS)
+
+    def dial(self, limit: int) -> Call:
+        if len(self._calls) >= limit:
+            raise FullError(f"All {PUBLIC_LINES} lines are in use. Try again when someone has left.")
+        number = self._free.popleft()
+        call = self._calls[number] = Call(self._control.dial(number), self._wake)
+        return call
+
+    def leaving(self) -> set[str]:
+        """The accounts of those who have hung up, and whom CTSS has yet to log out."""
+        here = {self._kernel.user_on(n) for n, call in self._calls.items() if call.state is not State.CLOSED}
+        return {
+            name for user in kernel.USER_SLOTS if user not in here and (name := self._kernel.name_of(user))
+        }
+
+    def serve(self, instructions: int) -> bool:
+        """Look after every line. True if that gave the machine work."""
+        if self._control.calling:
+            return True  # CTSS has not yet seen all that was typed
+        supervisor, stirred = self._kernel, False
+        running = supervisor.user_in_core
+        for number, call in list(self._calls.items()):
+            user = supervisor.user_on(number)
+            if user is None or not call.typewriter.connected:
+                state = State.CLOSED
+            else:
+                state = _STATES.get(supervisor.status(user), State.BUSY)
+                if state is State.INPUT and not call.typewriter.printer_on:
+                    state = State.PASSWORD
+                elif user == running:
+                    call.work += instructions
+            if call.serve(state):
+                stirred = True
+            elif user is None:  # only now is the line safe to give to someone else
+                del self._calls[number]
+                self._free.append(number)
+        return stirred
+
+    def hang_up_all(self) -> None:
+        """Pass on what has been printed, and close every line."""
+        for call in self._calls.values():
+            while call.serve(State.CLOSED):
+                pass
+            call.typewriter.hang_up()

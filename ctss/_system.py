@@ -1,0 +1,153 @@
+"""The front door of the Python API."""
+
+import atexit
+import os
+import threading
+from dataclasses import dataclass
+from datetime import datetime
+from pathlib import Path
+from typing import Self
+
+from ._access import Access
+from ._disk import transfer
+from ._disk.names import FileName, file_name
+from ._disk.storage import Storage
+from ._disk.text import is_line_marked
+from ._eliza.casting import cast
+from ._eliza.conversation import Conversation
+from ._errors import AccountError, FileError, HungUpError
+from ._host.host import Host
+from ._line import State
+from ._session import Session, Typist, check_typable
+
+
+@dataclass(frozen=True)
+class FileInfo:
+    name1: str
+    name2: str
+    words: int
+    records: int
+    mode: int
+    modified: datetime | None
+    #: For a link, the directory and the two names of the file that it stands for.
+    link: tuple[str, str, str] | None
+
+
+class System:
+    """The installed CTSS: booted when first needed, or joined if another process is running it.
+
+    It may be used from many threads. With nothing installed, `eliza` still works, stand-alone.
+    """
+
+    def __init__(self, home: str | os.PathLike[str] | None = None, *, speed: str = "full") -> None:
+        """`home` is the system's folder, by default $CTSS_HOME. `speed` is "full" or "authentic"."""
+        if speed not in ("full", "authentic"):
+            raise ValueError(f'speed must be "full" or "authentic", not {speed!r}')
+        self._storage, self._authentic = Storage(None if home is None else Path(home)), speed == "authentic"
+        self._access = Access(self._storage, self._authentic) if self._storage.is_installed else None
+        self._closing = threading.Lock()
+        self._is_closed = False
+        atexit.register(self._cut_off)
+
+    @property
+    def installed(self) -> bool:
+        """Whether there is a CTSS, or only the stand-alone ELIZA."""
+        return self._access is not None
+
+    @property
+    def _host(self) -> Host:
+        if self._is_closed:
+            raise HungUpError("This System is closed. Open another.")
+        if self._access is None:
+            self._storage.require_installed()
+            raise HungUpError("CTSS was installed after this System was opened. Open another.")
+        return self._access.host
+
+    @property
+    def _host_if_any(self) -> Host | None:
+        return self._host if self.installed or self._is_closed else None
+
+    def eliza(
+        self, script: int | str | Path | None = None, *, version: int | None = None, raw: bool = False
+    ) -> Conversation:
+        """Start a conversation, with a script's number or file. `raw` types each input exactly as given."""
+        host = self._host_if_any
+        return Conversation(host, cast(host, version, script), raw, self._authentic)
+
+    def login(self, user: str, password: str | None = None) -> Session:
+        """Log in. With no password you are let in as the disks' owner, even if the user is already on."""
+        host = self._host
+        if not user.isalnum():
+            raise AccountError(f"{user!r} cannot be an account's name. `ctss user list` shows the accounts.")
+        check_typable(user + (password or ""))
+        line = host.dial(True)
+        typist = Typist(line)
+        try:
+            typist.wait()
+            if password is None and user.lower() != "visitor":
+                line.log_in_as(user)
+                printed = typist.wait()
+            else:
+                printed = typist.type(f"login {user}")
+                printed = typist.type(password or "") if typist.state is State.PASSWORD else printed
+            typist.expect_login(printed)
+        except BaseException:
+            line.close()
+            raise
+        return Session(typist)
+
+    def files(self, user: str) -> list[FileInfo]:
+        """The files in a user's directory, by name."""
+        return [
+            FileInfo(
+                *name,
+                e.length,
+                e.records,
+                e.mode,
+                e.modified,
+                (e.target[0].name, *e.target[1]) if e.target else None,
+            )
+            for name, e in sorted(self._host.directory(user).items())
+        ]
+
+    def get(self, user: str, name1: str, name2: str, *, binary: bool = False) -> str | bytes:
+        """A text file as a string. Any other, or with `binary`, as bytes that `put` takes back exactly."""
+        name = file_name(name1, name2)
+        return transfer.to_host(self._host.read(user, name), name, binary)
+
+    def put(
+        self, user: str, name1: str, name2: str, content: str | bytes, *, kind: transfer.Kind | None = None
+    ) -> None:
+        """Write a file, replacing any of that name. `kind` is "cards", "lines" or "binary", if it matters."""
+        name = file_name(name1, name2)
+        self._host.write(user, {name: self._encode(user, name, content, str(name), kind)})
+
+    def _encode(
+        self, user: str, name: FileName, content: str | bytes, source: str, kind: transfer.Kind | None
+    ) -> list[int]:
+        """Text keeps the form of the file that it replaces."""
+        try:
+            marked = is_line_marked(self._host.read(user, name))
+        except FileError:
+            marked = False
+        return transfer.from_host(content, name, source, kind, marked)
+
+    def close(self) -> None:
+        """Leave. The owner of the disks waits for any processes that joined it, then shuts CTSS down."""
+        self._close(wait_for_others=True)
+
+    def _cut_off(self) -> None:
+        self._close(wait_for_others=False)
+
+    def _close(self, wait_for_others: bool) -> None:
+        with self._closing:
+            atexit.unregister(self._cut_off)
+            self._is_closed = True
+            if self._access:
+                self._access.close(wait_for_others)
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, kind: type[BaseException] | None, *exception: object) -> None:
+        self._close(wait_for_others=kind is None or issubclass(kind, Exception))

@@ -1,0 +1,1 @@
+"""CTSS, or the stand-alone ELIZA, for telnet, nc and plain sockets."""

@@ -1,0 +1,132 @@
+"""One connection, joined to one typewriter line."""
+
+import asyncio
+import re
+from collections.abc import Callable
+from concurrent.futures import Executor
+from contextlib import suppress
+from typing import Any, TypeVar
+
+from .._errors import Error, HungUpError
+from .._line import LONGEST_LINE, Line, State
+from . import protocol
+from .keyboard import Keyboard
+
+_Result = TypeVar("_Result")
+TYPE_AHEAD = 65_536  # characters; beyond this the socket is not read, so the rest waits at the sender
+STALLED = 120  # seconds that a client may leave output unread, or keep its type-ahead full
+IDLE = 3700  # seconds of silence both ways; CTSS's own limit, an hour, comes first
+_PROBE = 0.25  # seconds between looks at whether a client that has stopped sending has also gone
+_SIGNALS = re.compile(b"([%b%b])" % (protocol.INTERRUPT, protocol.QUIT))
+
+
+class Caller:
+    def __init__(self, reader: asyncio.StreamReader, writer: asyncio.StreamWriter, threads: Executor) -> None:
+        self._reader, self._writer, self._threads = reader, writer, threads
+        self._telnet, self._keyboard = protocol.Telnet(), Keyboard()
+        self._state = State.BUSY
+        self._stirred, self._room = asyncio.Event(), asyncio.Event()
+        self._is_sending = True
+
+    async def _in_thread(self, work: Callable[..., _Result], *arguments: Any) -> _Result:
+        return await asyncio.get_running_loop().run_in_executor(self._threads, work, *arguments)
+
+    def print(self, text: str) -> None:
+        self._send(text.replace("\r", "\r\0").replace("\n", "\r\n").encode("ascii", "replace"))
+
+    def _send(self, data: bytes) -> None:
+        if data and not self._writer.is_closing():
+            self._writer.write(data)
+
+    async def _drain(self) -> None:
+        async with asyncio.timeout(STALLED):
+            await self._writer.drain()
+
+    async def talk(self, dial: Callable[[], Line], banner: str, to_lines: Callable[[str], list[str]]) -> None:
+        """Until either end hangs up. `to_lines` turns what the caller typed into what to type."""
+        try:
+            line = await self._in_thread(dial)
+        except Error as error:
+            return self.print(f"{error}\n")
+        self._send(protocol.OFFER)
+        self.print(banner)
+        tasks = [
+            asyncio.create_task(job)
+            for job in (self._listen(line), self._type(line, to_lines), self._copy(line))
+        ]
+        try:
+            await asyncio.wait(tasks, return_when=asyncio.FIRST_COMPLETED)
+        finally:
+            for task in tasks:
+                task.cancel()
+            with suppress(Error):
+                line.close()
+            for outcome in await asyncio.gather(*tasks, return_exceptions=True):
+                if isinstance(outcome, Exception) and not isinstance(outcome, OSError | HungUpError):
+                    raise outcome
+
+    async def _listen(self, line: Line) -> None:
+        while data := await self._reader.read(4096):
+            keys, answer = self._telnet.receive(data)
+            self._send(answer)
+            for piece in _SIGNALS.split(keys):
+                if piece in (protocol.INTERRUPT, protocol.QUIT):
+                    self._keyboard.clear()
+                    await self._in_thread(line.interrupt if piece == protocol.INTERRUPT else line.quit)
+                else:
+                    self._keyboard.press(piece)
+            self._stirred.set()
+            await self._drain()
+            while len(self._keyboard) > TYPE_AHEAD:
+                self._room.clear()
+                await asyncio.wait_for(self._room.wait(), STALLED)
+            await asyncio.sleep(0)  # a flood is always ready to be read, and must not shut the others out
+        self._is_sending = False
+        self._keyboard.finish()
+        self._stirred.set()
+        while not self._writer.is_closing():  # only writing tells a closed socket from a half-closed one
+            await asyncio.sleep(_PROBE)
+            self._send(protocol.NO_OPERATION)
+
+    async def _type(self, line: Line, to_lines: Callable[[str], list[str]]) -> None:
+        keyboard = self._keyboard
+        while not keyboard.wants_to_leave:
+            async with asyncio.timeout(IDLE):
+                await self._stirred.wait()
+            self._stirred.clear()
+            if self._state in (State.BUSY, State.CLOSED):
+                continue
+            typed, echo = keyboard.take()
+            self._room.set()
+            if self._telnet.echoing:
+                self.print(("" if self._state is State.PASSWORD else echo) + ("" if typed is None else "\n"))
+            if typed is None and not self._is_sending:
+                return
+            if typed is not None:
+                await self._enter(line, typed, to_lines)
+
+    async def _enter(self, line: Line, typed: str, to_lines: Callable[[str], list[str]]) -> None:
+        waiting = self._state
+        try:
+            if self._keyboard.excess:
+                raise Error(f"That line was not sent: it is over {LONGEST_LINE} characters long. Split it.")
+            self._state = State.BUSY
+            await self._in_thread(line.send, *to_lines(typed))
+        except HungUpError:
+            pass  # `_copy` has yet to show the last words
+        except Error as error:
+            self.print(f"[{error}]\n")
+            self._state = waiting
+            self._stirred.set()
+            await self._drain()
+
+    async def _copy(self, line: Line) -> None:
+        while self._state is not State.CLOSED:
+            output = await self._in_thread(line.read)
+            self._send(
+                self._telnet.hide(output.state is State.PASSWORD) if output.state is not State.BUSY else b""
+            )
+            self.print(output.text + (f"[{output.notice}]\n" if output.notice else ""))
+            self._state = output.state
+            self._stirred.set()
+            await self._drain()

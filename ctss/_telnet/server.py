@@ -1,0 +1,91 @@
+"""Answers the port."""
+
+import asyncio
+import threading
+from collections.abc import AsyncIterator
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import asynccontextmanager, suppress
+
+from .._eliza import standalone
+from .._eliza.casting import our_script
+from .._eliza.conversation import lines_for_ours
+from .._eliza.typed import clean
+from .._host.host import Host
+from .._line import Line
+from .._supervisor.switchboard import PUBLIC_LINES
+from .caller import Caller
+
+_BANNER = """\
+IBM 7094 with CTSS. Try: login eliza (password eliza), r eliza, 200; end each input with an empty line.
+As in 1965, # rubs out a character, and @ and ? wipe out the line. Backspace and Ctrl-U work too.
+Ctrl-C interrupts, Ctrl-\\ quits a program, and logout hangs up. For an account of your own: login visitor.
+"""
+_STAND_ALONE_BANNER = f"{standalone.NOTICE}\nType a line and press Enter. Ctrl-D hangs up.\n\n"
+_FULL = f"All {PUBLIC_LINES} lines are in use. Try again when someone has left.\n"
+_GOODBYE = 1.0  # seconds for a client to take the last of its output
+
+
+def _as_typed(typed: str) -> list[str]:
+    return [typed]
+
+
+def _as_meant(typed: str) -> list[str]:
+    return [typed] if typed.strip().upper() in ("*WHY", "*FREE") else lines_for_ours(clean(typed)[0]) or [""]
+
+
+class _Exchange:
+    def __init__(self, host: Host | None, authentic: bool) -> None:
+        self._host, self._authentic = host, authentic
+        self.threads = ThreadPoolExecutor(3 * PUBLIC_LINES, "telnet")  # each caller reads, types and signals
+        self.calls: set[asyncio.Task[None]] = set()
+        self._talking = threading.Semaphore(PUBLIC_LINES)
+
+    def _dial(self) -> Line:
+        if self._host:
+            return self._host.dial()
+        return standalone.StandAloneLine(our_script().cards(1966), self._authentic)
+
+    def answer(self, reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
+        call = asyncio.create_task(self._serve(reader, writer))
+        self.calls.add(call)
+        call.add_done_callback(self.calls.discard)
+
+    async def _serve(self, reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
+        caller = Caller(reader, writer, self.threads)
+        banner, to_lines = (_BANNER, _as_typed) if self._host else (_STAND_ALONE_BANNER, _as_meant)
+        try:
+            if not self._talking.acquire(blocking=False):
+                caller.print(_FULL)
+            else:
+                try:
+                    await caller.talk(self._dial, banner, to_lines)
+                finally:
+                    self._talking.release()
+            with suppress(OSError):  # closing with input unread would reset the connection, and lose output
+                writer.write_eof()
+                async with asyncio.timeout(_GOODBYE):
+                    while await reader.read(65536):
+                        await asyncio.sleep(0)
+                    await writer.drain()
+        except asyncio.CancelledError:
+            caller.print("\n[The system is shutting down.]\n")
+            raise
+        finally:
+            writer.transport.abort()
+
+
+@asynccontextmanager
+async def serve_telnet(
+    host: Host | None, address: str, port: int, authentic: bool = False
+) -> AsyncIterator[int]:
+    """Listens inside the block, and gives the port. With no `host`, each caller gets a stand-alone ELIZA."""
+    exchange = _Exchange(host, authentic)
+    server = await asyncio.start_server(exchange.answer, address, port, backlog=512, limit=8192)
+    try:
+        yield server.sockets[0].getsockname()[1]
+    finally:
+        server.close()
+        for call in exchange.calls:
+            call.cancel()
+        await asyncio.gather(*exchange.calls, return_exceptions=True)
+        exchange.threads.shutdown(wait=False)

@@ -1,0 +1,104 @@
+"""What all tests share. None of them touches the user's installed system: each gets a copy."""
+
+import json
+import os
+import shutil
+import subprocess
+import sys
+from datetime import datetime
+from functools import partial
+from pathlib import Path
+
+import pytest
+
+import ctss
+from ctss._builder.build import build
+from ctss._builder.folder import ProgramFolder
+from ctss._disk.layout import open_disks
+from ctss._disk.storage import Storage
+from ctss._host.installation import Installation
+from ctss._install.install import install
+
+ROOT = Path(__file__).parents[1]
+INSTALLED = Storage()  # before any test changes CTSS_HOME
+
+
+def pytest_addoption(parser):
+    parser.addoption("--kit", help="Test installing from this kit, and run the system tests on the result.")
+
+
+@pytest.fixture(scope="session")
+def kit(request):
+    return request.config.getoption("--kit") or pytest.skip("installing is tested only with --kit KIT")
+
+
+@pytest.fixture(scope="session")
+def shared():
+    """The folder of reference transcripts and published scripts."""
+    folder = ROOT.parent / "shared"
+    return (
+        folder
+        if (folder / "transcripts").is_dir()
+        else pytest.skip("there is no ../shared beside the checkout")
+    )
+
+
+@pytest.fixture(autouse=True)
+def _nothing_installed(tmp_path, monkeypatch):
+    monkeypatch.setenv("CTSS_HOME", str(tmp_path / "home"))
+
+
+@pytest.fixture(scope="session")
+def pristine(request, tmp_path_factory):
+    """A system as it was when installed, with today's eliza_src built on it."""
+    storage = Storage(tmp_path_factory.mktemp("pristine"))
+    if source := request.config.getoption("--kit"):
+        install(source, storage)
+    elif INSTALLED.as_installed.exists():
+        shutil.copyfile(INSTALLED.as_installed, storage.disks)
+        shutil.copytree(INSTALLED.home / "tapes", storage.home / "tapes")
+        with ctss.System(storage.home) as system:
+            build(system._host, ProgramFolder.read(ROOT / "eliza_src", "DOCTOR"))
+    else:
+        pytest.skip("CTSS is not installed: run `ctss install --kit KIT`, or give --kit")
+    return storage.home
+
+
+@pytest.fixture
+def home(pristine, tmp_path):
+    """A copy of the installed system, which CTSS_HOME names."""
+    return shutil.copytree(pristine, tmp_path / "home")
+
+
+@pytest.fixture
+def system(home, monkeypatch):
+    """That copy, opened at noon on the day that it was installed: LISTF's order depends on the date."""
+    disks = open_disks(home / "disks.sqlite")
+    noon = datetime.fromisoformat(json.loads(disks.labels["kit"])["installed"]).replace(hour=12)
+    disks.close()
+    offset = noon - datetime.now()
+    monkeypatch.setattr(
+        "ctss._access.Installation", partial(Installation, now=lambda: datetime.now() + offset)
+    )
+    with ctss.System() as system:
+        yield system
+
+
+@pytest.fixture
+def command():
+    """Runs `ctss ARGUMENTS` in a process of its own, and checks its exit status."""
+
+    def run(*arguments, typing="", status=0):
+        result = subprocess.run(
+            [sys.executable, "-m", "ctss", *map(str, arguments)],
+            input=typing,
+            capture_output=True,
+            encoding="utf-8",
+            timeout=150,
+            env=os.environ | {"PYTHONPATH": str(ROOT)},
+        )
+        assert "Traceback" not in result.stderr, result.stderr
+        assert result.returncode == status, result.stdout + result.stderr
+        return result
+
+    return run
