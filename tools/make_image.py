@@ -4,14 +4,20 @@ The installed CTSS compiles the sources, and its object decks are linked here. C
 words of its own in core; this way every word of the image comes from a card of one of our decks.
 """
 
+import argparse
 import hashlib
+import sys
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
 import emu7094
+from ctss import Error, System
+from ctss._builder.build import build
+from ctss._builder.folder import ProgramFolder
+from ctss._disk.names import FileName
 from ctss._eliza.bare import IMAGE_FORMAT, IMAGE_NAME
-from ctss._errors import Error
+from ctss._install.install import OUR_ACCOUNT
 
 ROOT = Path(__file__).resolve().parent.parent
 SOURCES = ROOT / "eliza_src"
@@ -144,3 +150,28 @@ def image_text(objects: Mapping[str, Sequence[int]], sources: str) -> str:
             in_row += 1
     lines += ["", f"end {sum(map(len, modules.values()))}"]
     return "\n".join(lines) + "\n"
+
+
+def compile_sources() -> dict[str, Sequence[int]]:
+    """Build eliza_src afresh in its usual account, and fetch the object decks."""
+    with System() as system:
+        host = system._host
+        build(host, ProgramFolder.read(SOURCES, OUR_ACCOUNT))
+        return {name: host.read(OUR_ACCOUNT, FileName(name, "BSS")) for name in module_names()}
+
+
+def main() -> int:
+    argparse.ArgumentParser(description=__doc__).parse_args()
+    try:
+        text = image_text(compile_sources(), digest())
+    except Error as error:
+        print(error, file=sys.stderr)
+        return 1
+    changed = not IMAGE.exists() or IMAGE.read_text(encoding="ascii") != text
+    IMAGE.write_text(text, encoding="ascii", newline="\n")
+    print(f"{IMAGE.relative_to(ROOT)} {'has been rewritten' if changed else 'was up to date'}.")
+    return 0
+
+
+if __name__ == "__main__":
+    sys.exit(main())
