@@ -8,7 +8,7 @@ from typing import Any, cast, overload
 
 from ._channels.channel import Channel
 from ._channels.ibm7289 import DrumChannel
-from ._channels.ibm7607 import DataChannel
+from ._channels.ibm7607 import PRINTER, PUNCH, READER, TAPE, DataChannel
 from ._channels.ibm7909 import ProgramChannel
 from ._cpu import native
 from ._cpu.addressing import MULTIPLE_TAGS
@@ -18,7 +18,7 @@ from ._cpu.table import CHANNELS
 from ._cpu.traps import ENABLE_TIMER, TIMER
 from ._devices.chronolog import Chronolog
 from ._devices.file_control import FileControl
-from ._devices.tape_drive import TapeDrive
+from ._devices.tape_drive import BINARY, TapeDrive
 from ._devices.transmission import TransmissionControl
 from ._devices.unit_record import CardPunch, CardReader, Printer
 from ._errors import Error
@@ -28,8 +28,8 @@ from ._schedule import INSTRUCTION_US, TICKS_PER_SECOND, Schedule
 #: The timer's period, in instruction times, on a real 7094.
 AUTHENTIC_TICK = round(1e6 / TICKS_PER_SECOND / INSTRUCTION_US)
 
-_READER, _PUNCH, _PRINTER, _TAPE, _BINARY_TAPE = 0o321, 0o341, 0o361, 0o200, 0o220
 _LONGEST_CALL = 20_000_000  # instructions; Python sees Ctrl-C only between calls of compiled code
+_SLOWEST_US = 50  # much slower, and a program could not keep up with a tape
 _REQUESTS = list(Request)
 _RCH, _LCH = Request.RCH.value, Request.LCH.value
 
@@ -89,7 +89,8 @@ class Machine:
         self._run: Callable[[], None] | None = None
         self._channels = [Channel(n, cpu, self.core, self._schedule) for n in range(16)]
         self.reader, self.punch, self.printer = CardReader(), CardPunch(), Printer()
-        self._data_channel("A").units |= {_READER: self.reader, _PUNCH: self.punch, _PRINTER: self.printer}
+        for address, unit in ((READER, self.reader), (PUNCH, self.punch), (PRINTER, self.printer)):
+            self._data_channel("A").attach(address, unit)
         self._data_channel("B")
 
     # Equipment
@@ -106,7 +107,7 @@ class Machine:
     def tape(self, name: str) -> TapeDrive:
         """The drive with a name such as A1 or B10."""
         letter, unit = _tape_address(name)
-        drive = self._data_channel(letter).units.setdefault(unit, TapeDrive())
+        drive = self._data_channel(letter).units[unit]
         if not isinstance(drive, TapeDrive):
             raise Error(f"{name} is the Chronolog clock. Use another drive.")
         return drive
@@ -114,7 +115,7 @@ class Machine:
     def add_chronolog(self, name: str, now: datetime) -> None:
         """Put the calendar clock in place of a tape drive, and set it."""
         letter, unit = _tape_address(name)
-        self._data_channel(letter).units[unit] = Chronolog(self._cpu, now)
+        self._data_channel(letter).attach(unit, Chronolog(self._cpu, now))
 
     def add_disks(self, channel: str, disks: Disks) -> None:
         """Make a channel a 7909 with a 7631 file control."""
@@ -137,6 +138,18 @@ class Machine:
         if period < 1:
             raise Error(f"The timer cannot tick every {period} instructions. Give a period of 1 or more.")
         self._cpu.tick_period, self._cpu.next_tick = period, self._cpu.clock + period
+
+    def set_device_timing(self, instruction_us: float = INSTRUCTION_US) -> None:
+        """Make tapes, cards and the printer take their true time, for instructions that take this long.
+
+        With 0 they are instant, as in a new machine. Choose while the channels are at rest.
+        """
+        if not 0 <= instruction_us <= _SLOWEST_US:
+            raise Error(f"An instruction cannot take {instruction_us} us. Give from 0 to {_SLOWEST_US}.")
+        self._schedule.instruction_us = instruction_us
+        for channel in self._channels:
+            for unit in channel.units.values() if isinstance(channel, DataChannel) else ():
+                unit.free_us = 0.0
 
     # The operator's console
 
@@ -174,19 +187,37 @@ class Machine:
             cpu.ic = cpu.resume_at
         cpu.halted = cpu.undefined = 0
 
+    def reset(self) -> None:
+        """Press Reset: stop at 0, with the registers clear, the channels free and the modes as when new."""
+        cpu = self._cpu
+        self._reset_controls()
+        cpu.ac = cpu.ac_sign = cpu.mq = cpu.ac_overflow = cpu.mq_overflow = cpu.divide_check = 0
+        cpu.xr[:] = [0] * len(cpu.xr)
+        self.start(0)
+        cpu.halted, cpu.halted_at, cpu.resume_at = 1, 0, 0
+
+    def _reset_controls(self) -> None:
+        cpu = self._cpu
+        cpu.merged_tags, cpu.floating_trap = MULTIPLE_TAGS, 1
+        cpu.transfer_trap = cpu.select_trap = cpu.copy_trap = cpu.nullify = 0
+        cpu.relocation_armed = cpu.protection_armed = 0
+        cpu.enabled = cpu.inhibited = cpu.held = cpu.timer_trap = cpu.io_check = 0
+        for channel in self._channels:
+            channel.reset()
+
     def load_cards(self) -> None:
         """Press Load Cards."""
-        self._load(_READER)
+        self._load(READER, "The card reader has run out. Feed it a deck.")
 
     def load_tape(self) -> None:
         """Press Load Tape, which reads A1."""
-        self._load(_BINARY_TAPE + 1)
+        self._load(TAPE + BINARY + 1, "There is no tape on A1. Mount one.")
 
-    def _load(self, unit: int) -> None:
-        channel = self._data_channel("A")
-        channel.reset()
+    def _load(self, unit: int, if_not_ready: str) -> None:
+        self._reset_controls()
+        if not self._data_channel("A").boot(unit):
+            raise Error(if_not_ready)
         self.start(1)
-        channel.boot(unit)
 
     # Time
 
@@ -273,7 +304,7 @@ class Machine:
         if not done:  # the instruction is tried again when something has happened
             cpu.ic = cpu.ic - 1 & ADDRESS
             cpu.instructions -= 1
-            cpu.waiting, cpu.held = 1, 0
+            cpu.waiting = cpu.held = 1  # no trap can break into it
 
 
 def _channel_number(letter: str) -> int:
@@ -286,4 +317,4 @@ def _tape_address(name: str) -> tuple[str, int]:
     match = re.fullmatch("([A-H])([1-9]|10)", name.upper())
     if not match:
         raise Error(f"There is no tape drive {name!r}. Give a channel and a number from 1 to 10, such as A1.")
-    return match[1], _TAPE + int(match[2])
+    return match[1], TAPE + int(match[2])

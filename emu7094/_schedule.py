@@ -16,6 +16,12 @@ class Schedule:
         self._cpu = cpu
         self._due: dict[Callable[[], None], int] = {}
         self.next_due = NEVER
+        #: How long an instruction is to tapes, cards and the printer. With 0 they take no time at all.
+        self.instruction_us = 0.0
+
+    @property
+    def now_us(self) -> float:
+        return self._cpu.clock * self.instruction_us
 
     def after(self, delay: int, action: Callable[[], None]) -> None:
         self._due[action] = self._cpu.clock + delay
@@ -24,6 +30,13 @@ class Schedule:
     def cancel(self, action: Callable[[], None]) -> None:
         if self._due.pop(action, None) is not None:
             self.next_due = min(self._due.values(), default=NEVER)
+
+    def run_out(self, longest: int) -> None:
+        """Let the devices finish while the processor stands still."""
+        end = self._cpu.clock + longest
+        while self.next_due <= end:
+            self._cpu.clock = max(self._cpu.clock, self.next_due)
+            self.fire_due()
 
     def fire_due(self) -> None:
         while self.next_due <= self._cpu.clock:

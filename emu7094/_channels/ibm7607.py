@@ -1,70 +1,110 @@
 """The 7607 data channel, for tapes, cards and the printer.
 
 A command has its operation in S, 1, 2, its count in 3-17, "read without storing" in 19, and an address.
-Words move as soon as a command asks for them. Only the waits for the processor take time.
+The unit sets the pace: each word, and then the end of the record, comes when the unit says, and is dealt
+with by the command then in the registers. An instant channel takes the same steps without the waits, and
+is patient with the processor instead. IBM's diagnostics are the evidence for the finer points.
 """
 
 from array import array
+from enum import Enum, auto
+from math import ceil
 
 from .._cpu.state import ADDRESS, Cpu, Request
+from .._devices.tape_drive import BINARY, TapeDrive
 from .._devices.unit import Unit
 from .._schedule import Schedule
 from .channel import ADDRESS_AND_CORE, BIT_19, BURST, INDIRECT, Channel, advance
 
 IOCD, TCH, IORP, IORT, IOCP, IOCT, IOSP, IOST = range(8)
-#: How long the channel waits for RCH after a select, and for LCH after an IOxT.
+READER, PUNCH, PRINTER, TAPE = 0o321, 0o341, 0o361, 0o200  # addresses; a tape's adds its number, 1-10
+#: Instruction times that an instant channel waits for RCH after a select, and for LCH after an IOxT.
 GRACE = 100
-_BINARY = 0o20  # in a tape's address
+_LCH_WINDOW = 2  # with true timing: enough for an LCH that is already waiting
+
+
+class _State(Enum):
+    FREE = auto()
+    UNIT_NOT_READY = auto()
+    WRITING_MARK = auto()
+    AWAITING_RCH = auto()
+    OBEYING = auto()
+    AWAITING_LCH = auto()
+    DISCONNECTED = auto()  # but in operation until the unit reaches the end of its record
 
 
 class DataChannel(Channel):
     def __init__(self, number: int, cpu: Cpu, core: memoryview, schedule: Schedule) -> None:
         super().__init__(number, cpu, core, schedule)
         self.units: dict[int, Unit] = {}
-        self._unit: Unit | None = None  # the one selected
-        self._writing = self._binary = self._started = self._awaiting_load = False
-        self._record: array[int] | None = None
+        for drive in range(1, 11):
+            self.attach(TAPE + drive, TapeDrive())
+        self._state = _State.FREE
+        # The selection
+        self._unit, self._unit_address, self._request = Unit(), 0, Request.NONE
+        self._writing = self._record_passed = self._trap_due = False
+        # The record, while there is one
+        self._length: int | None = None
         self._position = 0
+        self._first_word_us = 0.0
+        # The registers
         self._operation = self._count = self._address = self._location = self._skipping = 0
+        self._data: int | None = None  # writing keeps one word ahead of the unit
+
+    def attach(self, address: int, unit: Unit) -> None:
+        self.units[address] = unit
+        unit.on_ready = self._unit_ready
+
+    @property
+    def unready_unit(self) -> int | None:
+        """The address of the unit that the channel is waiting for someone to attend to."""
+        return self._unit_address if self._state is _State.UNIT_NOT_READY else None
+
+    # What the processor asks
 
     def select(self, request: Request, unit: int) -> bool:
-        if self._unit:
+        if self._state is not _State.FREE:
             return False
-        is_tape = unit & 0o740 == 0o200
-        chosen = self.units.get(unit & ~_BINARY if is_tape else unit & ~0o3 | 1)
-        if chosen is None or not chosen.ready:
+        chosen = self.units.get(unit & ~BINARY if unit & 0o740 == TAPE else unit & ~0o3 | 1)
+        transfers = request in (Request.RDS, Request.WRS)
+        if chosen is None or (transfers and not chosen.connect(unit, request == Request.WRS)):
             return super().select(request, unit)
-        if request not in (Request.RDS, Request.WRS):
-            if not chosen.move(request):
-                self.cpu.beginning_of_tape |= self.bit
-            return True
-        self._unit, self._writing, self._binary = chosen, request == Request.WRS, bool(unit & _BINARY)
-        self._started = False
-        self.cpu.command_trap &= ~self.bit
+        if transfers:
+            self._operation = self._count = self._address = self._location = self._skipping = 0  # 9P01C
+            self.cpu.command_trap &= ~self.bit | self.cpu.enabled  # 9IOTA: an enabled trap survives
+        self._unit, self._unit_address, self._request = chosen, unit, request
+        self._state = _State.UNIT_NOT_READY
         self.cpu.busy |= self.bit
-        self.schedule.after(GRACE, self._time_out)
+        self._unit_ready()
         return True
 
     def reset_and_load(self, place: int) -> bool:
+        state = self._state
+        if state is _State.UNIT_NOT_READY or state is _State.WRITING_MARK:
+            return False
         self._location = place
         self._fetch()
-        if self._unit:
-            self._resume()
-        else:
+        if state is _State.FREE or state is _State.DISCONNECTED:
             self.cpu.io_check = 1  # CTSS does this on purpose, to restore the registers
+        else:
+            self._obey()
         return True
 
     def load(self, place: int) -> bool:
-        if self._awaiting_load:
+        if self._state is _State.AWAITING_LCH:
             return self.reset_and_load(place)
-        return False if self._unit and self._started else super().load(place)
+        return self._state in (_State.FREE, _State.DISCONNECTED) and super().load(place)
 
-    def boot(self, unit: int) -> None:
+    def boot(self, unit: int) -> bool:
         """The load keys: read three words into 0, and go on with the first of them as the command."""
         self.select(Request.RDS, unit)
-        self._operation, self._count, self._address, self._location, self._skipping = IOCP, 3, 0, 0, 0
-        if self._unit:
-            self._resume()
+        if self._state is not _State.AWAITING_RCH:
+            self._release()
+            return False
+        self._first_word_us = self.schedule.now_us - self._unit.word_us(2)  # the processor waits for them
+        self._operation, self._count = IOCP, 3
+        self._obey()
+        return True
 
     def registers(self) -> int:
         return (
@@ -78,93 +118,189 @@ class DataChannel(Channel):
         return self._count << 18
 
     def sense(self, hub: int) -> bool:
-        unit = self.units.get(0o361 if hub >= 0o360 else 0o341)
+        unit = self.units.get(PRINTER if hub >= 0o360 else PUNCH)
         return bool(unit and unit.sense(hub & 0o17))
 
     def reset(self) -> None:
-        self._disconnect()
+        if self._length is not None:
+            self._close_record()
+        self._release()
         super().reset()
+
+    # Selection
+
+    def _unit_ready(self) -> None:
+        if self._state is not _State.UNIT_NOT_READY or not self._unit.ready:
+            return
+        if self._request in (Request.RDS, Request.WRS):
+            self._state, self._writing = _State.AWAITING_RCH, self._request == Request.WRS
+            self._first_word_us = self._unit.first_word_us(self.schedule.now_us)
+            self._record_passed = False
+            self._proceed()
+        else:
+            self._move_tape()
+
+    def _move_tape(self) -> None:
+        """The drive backspaces or rewinds by itself. Only a tape mark keeps the channel."""
+        unit, marking = self._unit, self._request == Request.WEF
+        unit.free_us = max(unit.free_us, self.schedule.now_us)
+        if not unit.move(self._request, self._unit_address):
+            self.cpu.beginning_of_tape |= self.bit
+        if marking and unit.past_end:
+            self.cpu.end_of_tape |= self.bit
+        if marking and (delay := self._delay(unit.free_us)):
+            self._state = _State.WRITING_MARK
+            self.schedule.after(delay, self._wake)
+        else:
+            self._release()
+
+    def _release(self) -> None:
+        self.schedule.cancel(self._wake)
+        self.cpu.busy &= ~self.bit
+        self.cpu.command_trap |= self.bit * self._trap_due
+        self._state, self._trap_due = _State.FREE, False
+
+    # Commands
 
     def _fetch(self) -> None:
         word = self.core[self._location]
         self._location = advance(self._location)
         self._operation, self._count, self._skipping = word >> 33, word >> 18 & ADDRESS, word & BIT_19
-        self._address = word & ADDRESS_AND_CORE
+        self._address, self._data = word & ADDRESS_AND_CORE, None
         if word & INDIRECT:
             self._address = self.core[self._address] & ADDRESS_AND_CORE
 
-    def _resume(self) -> None:
-        self.schedule.cancel(self._time_out)
-        self._started, self._awaiting_load = True, False
+    def _obey(self) -> None:
+        self._state = _State.OBEYING
+        self._find_work()
+        self._proceed()
+
+    def _find_work(self, ended: bool = False) -> None:
+        """Pass the command that has ended, and any that have nothing to wait for."""
         for _ in range(BURST):
-            if self._operation == TCH:
+            operation = self._operation
+            if operation == TCH:
                 self._location = self._address
-            elif not (self._write() if self._writing else self._read()):
-                self.cpu.end_of_file |= self.bit
-                return self._disconnect()
-            elif self._operation == IOCD:
-                return self._disconnect()
-            elif self._operation in (IORT, IOCT, IOST):
-                self._awaiting_load = True
-                return self.schedule.after(GRACE, self._time_out)
+            elif not ended and (self._count or self._data is not None or operation in (IORP, IORT)):
+                return self._fill_data_register()
+            elif operation not in (IORP, IOCP, IOSP):
+                self._state = _State.DISCONNECTED if operation == IOCD else _State.AWAITING_LCH
+                return None
             self._fetch()
-        return self.schedule.after(BURST, self._resume)
+            ended = False
+        self._state, self.cpu.io_check = _State.DISCONNECTED, 1  # a loop: the unit's next word is missed
+        return None
 
-    def _read(self) -> bool:
-        """Obey one command. False at the end of a file."""
-        to_end_of_record = self._operation in (IORP, IORT)
-        while self._count or to_end_of_record:
-            if self._record is None and not self._next_record():
-                return False
-            assert self._record is not None
-            words = self._record[self._position : self._position + self._count]
-            if not self._skipping:
-                self.to_core(self._address, words)
-            self._moved(len(words))
-            if self._count or to_end_of_record:
-                self._record = None
-                if self._operation not in (IOCD, IOCP, IOCT):
-                    break
-        return True
+    def _fill_data_register(self) -> None:
+        if self._writing and self._count and self._data is None:
+            self._data = self.core[self._address]
+            self._count_off(1)
 
-    def _next_record(self) -> bool:
-        assert self._unit
-        self._record, self._position = self._unit.read(), 0
-        if self._record is not None and not self._unit.parity_agrees(self._binary):
-            self.cpu.tape_check |= self.bit
-        return self._record is not None
-
-    def _write(self) -> bool:
-        if self._record is None:
-            self._record = array("q")
-        self._record.frombytes(self.from_core(self._address, self._count).cast("B"))
-        self._moved(self._count)
-        if self._operation in (IORP, IORT):
-            self._end_record()
-        return True
-
-    def _moved(self, words: int) -> None:
-        self._position += words
+    def _count_off(self, words: int) -> None:
         self._count -= words
         self._address = advance(self._address, words)
 
+    # The unit's progress
+
+    def _delay(self, time_us: float) -> int:
+        """Instruction times from now."""
+        instruction_us = self.schedule.instruction_us
+        return max(0, ceil((time_us - self.schedule.now_us) / instruction_us)) if instruction_us else 0
+
+    def _next_step_us(self) -> float:
+        if self._length is None:
+            return self._first_word_us
+        if self._position < self._length:
+            return self._first_word_us + self._unit.word_us(self._position)
+        return self._first_word_us + self._unit.record_us(self._length)
+
+    def _proceed(self) -> None:
+        """Take the steps that are due, and ask to be woken for the next."""
+        timed, delay = self.schedule.instruction_us, BURST
+        for _ in range(BURST):
+            state = self._state
+            if state is _State.DISCONNECTED and self._length is None and self._record_passed:
+                return self._release()
+            if state is _State.AWAITING_LCH:
+                delay = _LCH_WINDOW if timed else GRACE
+                break
+            if state is _State.AWAITING_RCH:
+                delay = self._delay(self._first_word_us) if timed else GRACE
+                break
+            if timed and (wait := self._delay(self._next_step_us())):
+                delay = wait
+                break
+            self._step()
+        return self.schedule.after(delay, self._wake)
+
+    def _wake(self) -> None:
+        if self._state is _State.WRITING_MARK:
+            return self._release()
+        if self._state is not _State.OBEYING:
+            self._trap_due |= self._state is _State.AWAITING_LCH
+            self._state = _State.DISCONNECTED
+        return self._proceed()
+
+    def _step(self) -> None:
+        if self._length is None:
+            self._begin_record()
+        elif self._position == self._length:
+            self._end_record()
+        elif self._state is _State.OBEYING and (self._count or self._data is not None):
+            self._transmit(self._length - self._position)
+        elif self._writing and self._unit.cuts_records:
+            self._length = self._position
+        else:
+            self._position = self._length
+
+    def _begin_record(self) -> None:
+        cpu, unit = self.cpu, self._unit
+        self._length, self._position = unit.begin() if unit.ready else None, 0
+        if self._length is None:
+            cpu.end_of_file |= self.bit * (not self._writing)
+            cpu.io_check |= self._writing  # off the end of the reel
+            self._state, self._record_passed = _State.DISCONNECTED, True
+        elif unit.misread and self._state is _State.OBEYING:
+            cpu.tape_check |= self.bit
+            if cpu.enabled >> 18 & self.bit:  # 9IOTA: a check that may trap stops the transfer
+                self._state = _State.DISCONNECTED
+
+    def _transmit(self, room: int) -> None:
+        """Move one word, or several while no program could tell the difference."""
+        unit = self._unit
+        words = min(room, self._count + (self._data is not None))
+        if self.schedule.instruction_us:  # the last is kept back, so that the command ends on time
+            words = max(1, words - 1) if self.cpu.waiting else 1
+        if self._data is not None:
+            unit.write(array("q", [self._data]))
+            unit.write(self.from_core(self._address, words - 1))
+            self._data = None
+            self._count_off(words - 1)
+        elif unit.echoes(self._position):
+            words = 1
+            unit.write(self.from_core(self._address, 1))
+            self._count_off(1)
+        else:
+            arrived = unit.read(self._position, words)
+            words = len(arrived)
+            if not self._skipping:
+                self.to_core(self._address, arrived)
+            self._count_off(words)
+        self._position += words
+        if words < room or not self._count:
+            self._find_work()
+
     def _end_record(self) -> None:
-        if self._unit and self._writing and self._record is not None:
-            self._unit.write(self._record, self._binary)
-        self._record = None
+        self._close_record()
+        self._first_word_us = self._unit.first_word_us(self.schedule.now_us)
+        if self._state is _State.OBEYING:
+            operation = self._operation  # 9B01A: on writing, IOSP and IOST heed only the count
+            self._find_work(ended=operation in (IORP, IORT) or (operation >= IOSP and not self._writing))
 
-    def _time_out(self) -> None:
-        if self._awaiting_load:
-            self.cpu.command_trap |= self.bit
-        elif self._writing:
-            self._record = array("q")  # the printer gives a blank line
-        elif not self._next_record():
-            self.cpu.end_of_file |= self.bit
-        self._disconnect()
-
-    def _disconnect(self) -> None:
-        self._end_record()
-        self.schedule.cancel(self._time_out)
-        self.schedule.cancel(self._resume)
-        self._unit, self._awaiting_load = None, False
-        self.cpu.busy &= ~self.bit
+    def _close_record(self) -> None:
+        unit = self._unit
+        unit.end()
+        if self._writing and unit.past_end:
+            self.cpu.end_of_tape |= self.bit
+        unit.free_us = self._first_word_us + unit.rest_us(self._position)
+        self._length, self._record_passed = None, True

@@ -1,22 +1,44 @@
 """Index registers and effective addresses."""
 
-from .memory import fetch
+from .memory import LOWER_HALF, fetch
 from .state import ADDRESS, Cpu
 from .table import compiled, seldom, unlikely
 
 #: In multiple-tag mode, tags 3, 5, 6 and 7 each name several of registers 1, 2 and 4.
 MULTIPLE_TAGS = 1 << 3 | 1 << 5 | 1 << 6 | 1 << 7
+_EVERY_TAG = 0o376
 INDIRECT = 0o60_000000  # bits 12 and 13
 
 
 @seldom
 def _read_merged(m: Cpu, tag: int) -> int:
-    return m.xr[tag & 1] | m.xr[tag & 2] | m.xr[tag & 4]
+    value = m.xr[tag & 1] | m.xr[tag & 2] | m.xr[tag & 4]
+    if m.nullify:  # 9COMB: a register's high bit is blocked on its way to the adders
+        return (value if m.usual_tags >> tag & 1 else m.xr[tag]) & LOWER_HALF
+    return value
 
 
 @seldom
 def _load_merged(m: Cpu, tag: int, value: int) -> None:
-    m.xr[tag & 1] = m.xr[tag & 2] = m.xr[tag & 4] = value
+    if m.nullify and not m.usual_tags >> tag & 1:
+        m.xr[tag] = value
+    else:
+        m.xr[tag & 1] = m.xr[tag & 2] = m.xr[tag & 4] = value
+
+
+@seldom
+def merge_tags(m: Cpu, tags: int) -> None:
+    """Enter or leave multiple-tag mode."""
+    m.usual_tags = tags
+    m.merged_tags = _EVERY_TAG if m.nullify else tags
+
+
+@seldom
+def set_nullify(m: Cpu, on: int) -> None:
+    """Enter or leave storage nullification. Call `remap` next."""
+    tags = m.usual_tags if m.nullify else m.merged_tags
+    m.nullify = on
+    merge_tags(m, tags)
 
 
 @compiled

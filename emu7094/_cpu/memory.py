@@ -10,7 +10,7 @@ from .table import compiled, seldom, unlikely
 FETCH, DATA = 0, 128
 BLOCK = 0o77400
 _FORBIDDEN = -2 * CORE_B
-_LOWER_HALF = 0o37777
+LOWER_HALF = 0o37777
 
 
 class ProtectionViolationError(Exception):
@@ -58,7 +58,7 @@ def map_side(m: Cpu, side: int, core: int) -> None:
     relocation = m.relocation if m.relocating else 0
     lowest = m.lowest if m.user_mode else 0
     highest = m.highest if m.user_mode else BLOCK
-    size = _LOWER_HALF if m.nullify else ADDRESS
+    size = LOWER_HALF if m.nullify else ADDRESS
     for block in range(128):
         start = (block << 8) + relocation & size
         allowed = (lowest <= start) & (start <= highest)

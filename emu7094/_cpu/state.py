@@ -70,6 +70,7 @@ class Cpu(ctypes.Structure):
     select_trap: int
     copy_trap: int
     nullify: int
+    usual_tags: int  # `merged_tags`, put aside while `nullify` sends every tag the slow way
 
     # The CTSS changes
     fetch_core: int  # 0 or CORE_B

@@ -12,13 +12,20 @@ from .._cpu.state import Cpu
 from .._schedule import TICKS_PER_SECOND
 from .unit import Unit
 
+_ANSWER_US = 4_000  # a guess: as long as a tape takes
+
 
 class Chronolog(Unit):
     def __init__(self, cpu: Cpu, now: datetime) -> None:
+        super().__init__()
         self._cpu = cpu
         self._epoch = now.replace(microsecond=0) - timedelta(seconds=cpu.ticks // TICKS_PER_SECOND)
 
-    def read(self) -> "array[int]":
+    def begin(self) -> int:
         seconds, sixtieths = divmod(self._cpu.ticks, TICKS_PER_SECOND)
         now = self._epoch + timedelta(seconds=seconds)
-        return array("q", _bcd.text_to_words(f"{now:%m%d%H%M%S}{sixtieths:02}"))
+        self._record = array("q", _bcd.text_to_words(f"{now:%m%d%H%M%S}{sixtieths:02}"))
+        return len(self._record)
+
+    def first_word_us(self, now_us: float) -> float:
+        return now_us + _ANSWER_US

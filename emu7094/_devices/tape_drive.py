@@ -1,58 +1,135 @@
-"""The 729 magnetic tape unit. Density and the length of the reel are not modelled."""
+"""The 729 Model II magnetic tape unit: 75 inches a second, at 556 or 200 characters to the inch.
+
+9T01A needs the delays before the first word to be over 3 ms for reading and 6 for writing, and over 20
+and 40 at the load point. A tape reads at any density, whichever it was written at.
+"""
 
 from array import array
 
 from .. import _bcd
 from .._cpu.state import Request
+from .._errors import Error
+from .._media import frames
 from .._media.tape import Record, Tape
 from .unit import Unit
 
+BINARY = 0o20  # in a tape's address; for SDN it means high density
+
+_INCH_US = 1e6 / 75
+_REWIND_INCH_US = 1e6 / 500
+_HIGH_DENSITY, _LOW_DENSITY = 556, 200
+_GAP, _FILE_GAP, _TRAILER = 0.75, 3.75, 14 * 12  # inches; the trailer is what follows the end marker
+_START_US = {False: 4_000, True: 7_500}  # by whether writing
+_LOAD_POINT_US = {False: 24_000, True: 48_000}
+_LONGEST_RECORD = 2400 * 12 * _HIGH_DENSITY // 6  # words: a full reel
+_MARK = b"\17"
+
 
 class TapeDrive(Unit):
+    cuts_records = True
+
     def __init__(self) -> None:
+        super().__init__()
         self.tape: Tape | None = None
         self.position = 0  # in records
+        self._inches = self._marker = 0.0
+        self._density = _HIGH_DENSITY
+        self._binary = self._writing = self._misread = False
 
-    def mount(self, tape: Tape | None) -> None:
-        self.tape, self.position = tape, 0
+    def mount(self, tape: Tape | None, *, feet: float | None = None) -> None:
+        """Load a reel, or with None unload it. It has no end unless `feet` places the end-of-tape marker."""
+        if feet is not None and feet <= 0:
+            raise Error(f"A reel cannot be {feet} feet long. A full one has 2400.")
+        self.tape, self.position, self._inches = tape, 0, 0.0
+        self._marker = 12 * feet if feet else float("inf")
+        if self.on_ready:
+            self.on_ready()
 
     @property
     def ready(self) -> bool:
-        return self.tape is not None
+        return self.tape is not None and self._inches < self._marker + _TRAILER
+
+    @property
+    def past_end(self) -> bool:
+        return self._inches > self._marker
+
+    @property
+    def misread(self) -> bool:
+        return self._misread
 
     @property
     def _records(self) -> list[Record | None]:
-        assert self.tape
-        return self.tape.records
+        return self.tape.records if self.tape else []
 
-    def read(self) -> "array[int] | None":
-        if self.position == len(self._records):
-            return None  # CTSS's utilities read past their last mark as they finish
-        record = self._records[self.position]
-        self.position += 1
-        return _bcd.pack(record.characters) if record else None
-
-    def parity_agrees(self, binary: bool) -> bool:
-        record = self._records[self.position - 1]
-        return record is None or record.binary == binary
-
-    def write(self, words: "array[int]", binary: bool) -> None:
-        if words:
-            self._record(Record.from_words(words, binary))
-
-    def _record(self, record: Record | None) -> None:
-        self._records[self.position :] = [record]
-        self.position += 1
-
-    def move(self, request: Request) -> bool:
-        if request == Request.WEF:
-            self._record(None)
-        elif request in (Request.REW, Request.RUN):
-            self.mount(self.tape if request == Request.REW else None)
-        elif request in (Request.BSR, Request.BSF):
-            while self.position:
-                self.position -= 1
-                if request == Request.BSR or self._records[self.position] is None:
-                    return True
-            return False
+    def connect(self, address: int, writing: bool) -> bool:
+        self._binary, self._writing = bool(address & BINARY), writing
         return True
+
+    def begin(self) -> int | None:
+        self._record, self._misread = array("q"), False
+        if self._writing:
+            return _LONGEST_RECORD
+        if self.position >= len(self._records):
+            return None  # a real drive would run on, but CTSS's utilities read past their last mark
+        record = self._records[self.position]
+        self._pass(record, +1)
+        if record is None:
+            return None
+        self._record = _bcd.pack(self._as_read(record))
+        return len(self._record)
+
+    def _as_read(self, record: Record) -> bytes:
+        self._misread = record.flawed or record.binary != self._binary
+        if record.binary != self._binary:
+            return (frames.bcd_to_tape if self._binary else frames.bcd_to_core)(record.characters)
+        if not record.binary and record.characters.startswith(_MARK):
+            self._misread = True  # 9T01A: taken at first for a tape mark and its check character
+            return bytes(2) + record.characters[2:]
+        return record.characters
+
+    def end(self) -> None:
+        if self._writing and self._record:
+            self._append(Record.from_words(self._record, self._binary))
+        elif self._writing:
+            del self._records[self.position :]  # blank tape was written
+
+    def _append(self, record: Record | None) -> None:
+        self._records[self.position :] = [record]
+        self._pass(record, +1)
+
+    def _pass(self, record: Record | None, direction: int) -> None:
+        inches = _GAP + len(record.characters) / self._density if record else _FILE_GAP
+        self.position += direction
+        self._inches = max(0.0, self._inches + direction * inches)
+
+    def move(self, request: Request, address: int) -> bool:
+        start, inch_us, moved = self._inches, _INCH_US, True
+        if request == Request.WEF:
+            self._append(None)
+        elif request == Request.SDN:
+            self._density = _HIGH_DENSITY if address & BINARY else _LOW_DENSITY
+        elif request in (Request.REW, Request.RUN):
+            self.position, self._inches, inch_us = 0, 0.0, _REWIND_INCH_US
+            self.tape = self.tape if request == Request.REW else None
+        else:
+            moved = self._backspace(to_mark=request == Request.BSF)
+        self.free_us += abs(self._inches - start) * inch_us
+        return moved
+
+    def _backspace(self, to_mark: bool) -> bool:
+        self.position = min(self.position, len(self._records))
+        while self.position:
+            record = self._records[self.position - 1]
+            self._pass(record, -1)
+            if record is None or not to_mark:
+                return True
+        return False
+
+    def first_word_us(self, now_us: float) -> float:
+        return max(now_us, self.free_us) + (_START_US if self.position else _LOAD_POINT_US)[self._writing]
+
+    def word_us(self, position: int) -> float:
+        return 6 * position / self._density * _INCH_US
+
+    def rest_us(self, length: int) -> float:
+        return self.record_us(length) + _GAP * _INCH_US - _START_US[self._writing]

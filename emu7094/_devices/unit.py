@@ -1,30 +1,80 @@
-"""What a 7607 asks of a unit. Units deal in whole records."""
+"""What a 7607 asks of a unit: `connect`, then for each record `begin`, some reads or writes, and `end`.
+
+Times are in microseconds. A channel that is set to be instant never asks for them.
+"""
 
 from array import array
+from collections.abc import Callable
 
 from .._cpu.state import Request
+from .adapter import Words
 
 
 class Unit:
+    #: Whether a record is as long as the channel makes it, and not as long as `begin` says.
+    cuts_records = False
+
+    def __init__(self) -> None:
+        self.on_ready: Callable[[], None] | None = None
+        self.free_us = 0.0  # when it has finished what it was last given
+        self._record = array("q")
+
     @property
     def ready(self) -> bool:
         return True
 
-    def read(self) -> "array[int] | None":
-        """The next record, or None at the end of a file."""
+    def connect(self, address: int, writing: bool) -> bool:
+        """RDS or WRS. False if the unit cannot do that."""
+        return not writing
+
+    def begin(self) -> int | None:
+        """Start a record, and give its length in words. None at the end of a file."""
         return None
 
-    def parity_agrees(self, binary: bool) -> bool:
-        """Whether the record just read was written in this mode."""
-        return True
+    @property
+    def misread(self) -> bool:
+        """Whether the record begun has the wrong parity."""
+        return False
 
-    def write(self, words: "array[int]", binary: bool) -> None:
-        """Take one record."""
+    def echoes(self, position: int) -> bool:
+        """Whether this word comes from core, although the unit was selected for reading."""
+        return False
 
-    def move(self, request: Request) -> bool:
+    def read(self, position: int, count: int) -> Words:
+        """At least one word, and at most `count`."""
+        return self._record[position : position + count]
+
+    def write(self, words: Words) -> None:
+        self._record.frombytes(memoryview(words).cast("B"))
+
+    def end(self) -> None:
+        """The record is over."""
+
+    @property
+    def past_end(self) -> bool:
+        """Whether writing has passed the end-of-tape marker."""
+        return False
+
+    def move(self, request: Request, address: int) -> bool:
         """Backspace, rewind and the like. False if the beginning of the tape was in the way."""
         return True
 
     def sense(self, hub: int) -> bool:
         """Pulse an exit hub of the control panel; hub 0 tests the entry hub."""
         return False
+
+    def first_word_us(self, now_us: float) -> float:
+        """When a record that is asked for now will start."""
+        return now_us
+
+    def word_us(self, position: int) -> float:
+        """How long after the first word this one passes."""
+        return 0.0
+
+    def record_us(self, length: int) -> float:
+        """How long after the first word the record ends."""
+        return self.word_us(length)
+
+    def rest_us(self, length: int) -> float:
+        """How long after the first word of a record the unit can be started again."""
+        return self.record_us(length)

@@ -1,7 +1,8 @@
 """The modes that let a 704's program run: half the core is set aside, and its input and output trap."""
 
-from ..flow import privileged, transfer_if, undefined
-from ..memory import remap
+from ..addressing import set_nullify
+from ..flow import privileged, transfer_if
+from ..memory import LOWER_HALF, remap
 from ..state import Cpu
 from ..table import op, seldom, sense_op
 from ..traps import trap_with_address
@@ -12,18 +13,63 @@ _COPY_TRAP = 0o40002
 
 
 @seldom
-def trap_for_704(m: Cpu, target: int) -> int:
-    trap_with_address(m, _TRAP_CELL, m.ic)
-    m.select_trap = m.copy_trap = m.nullify = 0
+def _restore_storage(m: Cpu) -> int:
+    """Leave nullification, and give the next address without the high bit that was being ignored."""
+    following = m.ic & LOWER_HALF if m.nullify else m.ic
+    set_nullify(m, 0)
     remap(m)
+    return following
+
+
+@seldom
+def trap_for_704(m: Cpu, target: int) -> int:
+    trap_with_address(m, _TRAP_CELL, _restore_storage(m))
+    m.select_trap = m.copy_trap = 0
     return target
+
+
+@seldom
+def _sense(m: Cpu) -> int:
+    """The 704's tests and sense exits name no channel. All that they can do here is trap."""
+    return trap_for_704(m, SELECT_TRAP) if m.select_trap else m.ic
+
+
+@sense_op("+0760", 0o340, range(1, 3))
+def spu(m: Cpu) -> int:
+    """Sense Punch (704)"""
+    return _sense(m)
+
+
+@sense_op("+0760", 0o360)
+def spt(m: Cpu) -> int:
+    """Sense Printer Test (704)"""
+    return _sense(m)
+
+
+@sense_op("+0760", 0o360, range(1, 11))
+def spr(m: Cpu) -> int:
+    """Sense Printer (704)"""
+    return _sense(m)
+
+
+@sense_op("-0760", 0o11)
+def ett(m: Cpu) -> int:
+    """End of Tape Test (704)"""
+    return _sense(m)
+
+
+@sense_op("-0760", 0o12)
+def rtt(m: Cpu) -> int:
+    """Redundancy Tape Test (704)"""
+    return _sense(m)
 
 
 @seldom
 def _copy(m: Cpu) -> int:
     if m.copy_trap:
         return trap_for_704(m, _COPY_TRAP)
-    undefined(m)
+    privileged(m)
+    m.io_check = 1  # no unit that takes these is ever selected
     return m.ic
 
 
@@ -50,18 +96,17 @@ def lda(m: Cpu) -> int:
 def esnt(m: Cpu, y: int) -> int:
     """Enter Storage Nullification and Transfer"""
     privileged(m)
-    m.nullify = 1
+    set_nullify(m, 1)
     remap(m)
     return transfer_if(m, True, y)
 
 
 @sense_op("-0760", 0o10)
 @seldom
-def lsnm(m: Cpu) -> None:
+def lsnm(m: Cpu) -> int:
     """Leave Storage Nullification Mode"""
     privileged(m)
-    m.nullify = 0
-    remap(m)
+    return _restore_storage(m)
 
 
 @sense_op("-0760", 0o5)

@@ -1,6 +1,6 @@
 """Transfers, tests, halts and modes."""
 
-from ..addressing import MULTIPLE_TAGS, effective_address
+from ..addressing import MULTIPLE_TAGS, effective_address, merge_tags
 from ..flow import halt, here, hold_traps, privileged, skip_if, transfer_if, wait_if_looping
 from ..memory import fetch, read
 from ..state import ADDRESS, MAGNITUDE, SIGN, Cpu
@@ -242,10 +242,10 @@ def lftm(m: Cpu) -> None:
 @sense_op("-0760", 0o16)
 def emtm(m: Cpu) -> None:
     """Enter Multiple Tag Mode"""
-    m.merged_tags = MULTIPLE_TAGS
+    merge_tags(m, MULTIPLE_TAGS)
 
 
 @sense_op("+0760", 0o16)
 def lmtm(m: Cpu) -> None:
     """Leave Multiple Tag Mode"""
-    m.merged_tags = 0
+    merge_tags(m, 0)

@@ -154,6 +154,8 @@ def iot(m: Cpu) -> int:
 def btt(m: Cpu, n: int) -> int:
     """Beginning of Tape Test"""
     privileged(m)
+    if m.select_trap:
+        return trap_for_704(m, SELECT_TRAP)
     indicator = m.beginning_of_tape & 1 << n
     m.beginning_of_tape ^= indicator
     return skip_if(m, indicator == 0)
@@ -164,6 +166,8 @@ def btt(m: Cpu, n: int) -> int:
 def ett(m: Cpu, n: int) -> int:
     """End of Tape Test"""
     privileged(m)
+    if m.select_trap:
+        return trap_for_704(m, SELECT_TRAP)
     indicator = m.end_of_tape & 1 << n
     m.end_of_tape ^= indicator
     return skip_if(m, indicator == 0)
