@@ -207,15 +207,16 @@ class Machine:
 
     def load_cards(self) -> None:
         """Press Load Cards."""
-        self._load(READER, "The card reader has run out. Feed it a deck.")
+        self._load("A", READER, "The card reader has run out. Feed it a deck.")
 
-    def load_tape(self) -> None:
-        """Press Load Tape, which reads A1."""
-        self._load(TAPE + BINARY + 1, "There is no tape on A1. Mount one.")
+    def load_tape(self, name: str = "A1") -> None:
+        """Press Load Tape. The real key reads A1 only; another drive saves a card that calls it."""
+        letter, unit = _tape_address(name)
+        self._load(letter, unit + BINARY, f"There is no tape on {name}. Mount one.")
 
-    def _load(self, unit: int, if_not_ready: str) -> None:
+    def _load(self, letter: str, unit: int, if_not_ready: str) -> None:
         self._reset_controls()
-        if not self._data_channel("A").boot(unit):
+        if not self._data_channel(letter).boot(unit):
             raise Error(if_not_ready)
         self.start(1)
 

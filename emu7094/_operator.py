@@ -1,13 +1,17 @@
 """Runs a job as an operator would from a run sheet: answer the expected halts, and stop at anything else."""
 
-from collections.abc import Callable, Iterator, Sequence
+import re
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
+from functools import partial
 from typing import Literal
 
 from ._channels.ibm7607 import READER, DataChannel
-from ._cpu.state import NEVER
+from ._cpu.state import ADDRESS, NEVER, WORD
 from ._cpu.table import CHANNELS
+from ._errors import Error
 from ._machine import Machine, Stop
+from ._media.cards import Card, read_deck
 from ._media.tape import Tape
 
 #: A turn of `TIX *` on the 709. IBM's decks count these to tell the time.
@@ -16,6 +20,7 @@ REEL_FEET = 2400
 
 _SLICE = 5_000_000  # instructions between looks at the printer
 _PATIENCE_US = 30 * 60e6  # for a channel that keeps the processor waiting
+_Action = Callable[[Machine], None]
 
 
 @dataclass(frozen=True)
@@ -23,9 +28,60 @@ class Answer:
     """What to do at one halt, before pressing Start. A halt is known by its instruction's address."""
 
     halt: int
-    keys: int | None = None
-    go_to: int | None = None
-    press: Callable[[Machine], None] | None = None
+    actions: Sequence[_Action] = ()
+
+
+def read_answer(halt: str, actions: str) -> Answer:
+    """From text such as `6427` and `keys=777,go=30`."""
+    return Answer(octal(halt, ADDRESS), [_read_action(action.strip()) for action in actions.split(",")])
+
+
+def _read_action(text: str) -> _Action:
+    name, _, value = text.partition("=")
+    if name in _BUTTONS and not value:
+        return _BUTTONS[name]
+    if name == "keys":
+        return partial(_set_keys, octal(value, WORD))
+    if name == "cards":
+        return partial(_refill_reader, read_deck(value))
+    if name == "go":
+        return partial(Machine.start, place=octal(value, ADDRESS))
+    if name.isdigit() and value:
+        return partial(_deposit, octal(name, ADDRESS), octal(value, WORD))
+    raise Error(f"{text!r} is not an action. Choose from {ACTIONS}.")
+
+
+def octal(text: str, largest: int) -> int:
+    if not re.fullmatch("[0-7]+", text) or int(text, 8) > largest:
+        raise Error(f"{text!r} will not do. Give an octal number from 0 to {largest:o}.")
+    return int(text, 8)
+
+
+def _set_keys(word: int, machine: Machine) -> None:
+    machine.keys = word
+
+
+def _deposit(address: int, word: int, machine: Machine) -> None:
+    machine.core[address] = word
+
+
+def _refill_reader(deck: list[Card], machine: Machine) -> None:
+    machine.reader.hopper.clear()
+    machine.reader.feed(deck, last=True)
+
+
+def _read_punched(machine: Machine) -> None:
+    _refill_reader(machine.punch.stacker, machine)
+    machine.punch.stacker.clear()
+
+
+_BUTTONS: dict[str, _Action] = {
+    "start": Machine.start,
+    "reset": Machine.reset,
+    "load-tape": Machine.load_tape,
+    "read-punched": _read_punched,
+}
+ACTIONS = ", ".join([*_BUTTONS, "keys=WORD", "go=ADDR", "ADDR=WORD", "cards=FILE"])
 
 
 @dataclass
@@ -39,22 +95,38 @@ class Operator:
     stop_at: int | None = None
     limit: int | None = None
 
-    halts: list[int] = field(default_factory=list, init=False)  # those answered
     stop: Literal["address", "halt", "limit"] = field(default="limit", init=False)
     stuck: str | None = field(default=None, init=False)  # why a wait could not end
 
-    def run(self) -> Iterator[str]:
-        """Run to the end, giving each printed line as soon as it is complete."""
-        lines, given = self.machine.printer.lines, 0
+    def run(self, show: Callable[[str], None] = lambda line: None) -> None:
+        """Run to the end, and `show` each printed line once it is complete."""
+        lines, shown = self.machine.printer.lines, 0
         if self.stop_at is not None:
             cpu = self.machine._cpu
             cpu.breakpoints[self.stop_at >> 5] |= 1 << (self.stop_at & 31)
             cpu.debugging = 1
-        while self._run_slice():
-            complete = lines[given:-1]  # the last line may yet be given a right half
-            given += len(complete)
-            yield from complete
-        yield from lines[given:]
+        try:
+            while self._run_slice():
+                while shown < len(lines) - 1:  # the last line may yet be given a right half
+                    shown += 1
+                    show(lines[shown - 1])
+        finally:  # Ctrl-C is the usual end of a deck that repeats
+            for line in lines[shown:]:
+                show(line)
+
+    @property
+    def outcome(self) -> str:
+        """A sentence on how the run ended."""
+        machine = self.machine
+        after = f"after {machine.instructions:,} instructions"
+        if self.stop == "address":
+            return f"Reached {machine.ic:05o} {after}."
+        if self.stop == "halt":
+            what = "Undefined instruction" if machine._cpu.undefined else "Halted"
+            return f"{what} at {machine.halted_at:05o} {after}."
+        if self.stuck:
+            return f"Stuck at {machine.ic:05o} {after}: {self.stuck}."
+        return f"Still running at {machine.ic:05o} {after}."
 
     def _run_slice(self) -> bool:
         machine, before = self.machine, self.machine.instructions
@@ -88,30 +160,33 @@ class Operator:
             self.starts -= 1
             answer = Answer(halt)
         elif self.start_at is not None:
-            answer, self.start_at = Answer(halt, go_to=self.start_at), None
+            answer, self.start_at = Answer(halt, [partial(Machine.start, place=self.start_at)]), None
         else:
             return False
-        self.halts.append(halt)
-        if answer.keys is not None:
-            machine.keys = answer.keys
-        if answer.press:
-            answer.press(machine)
-        machine.start(answer.go_to)
+        for action in answer.actions:
+            action(machine)
+        machine.start()
         return True
 
 
-def mount_scratch_tapes(machine: Machine, channels: str = "AB") -> None:
-    """Put a blank reel on every empty drive."""
-    for channel in channels:
+def prepare_drives(machine: Machine, instruction_us: float) -> None:
+    """Set the devices' timing, and put a blank reel on every empty drive of the 7607s."""
+    machine.set_device_timing(instruction_us)
+    for channel in _data_channels(machine):
         for number in range(1, 11):
-            drive = machine.tape(f"{channel}{number}")
+            drive = machine.tape(f"{CHANNELS[channel.number]}{number}")
+            drive.high_density = instruction_us < INSTRUCTION_709_US  # the 709 had only low
             if drive.tape is None:
                 drive.mount(Tape(), feet=REEL_FEET)
 
 
+def _data_channels(machine: Machine) -> list[DataChannel]:
+    return [channel for channel in machine._channels if isinstance(channel, DataChannel)]
+
+
 def _unready_unit(machine: Machine) -> str | None:
-    for channel in machine._channels:
-        if isinstance(channel, DataChannel) and (unit := channel.unready_unit):
+    for channel in _data_channels(machine):
+        if unit := channel.unready_unit:
             if unit == READER:
                 return "the card reader is empty"
             return f"tape {CHANNELS[channel.number]}{unit & 0o17} is not ready"

@@ -17,11 +17,10 @@ BINARY = 0o20  # in a tape's address; for SDN it means high density
 
 _INCH_US = 1e6 / 75
 _REWIND_INCH_US = 1e6 / 500
-_HIGH_DENSITY, _LOW_DENSITY = 556, 200
 _GAP, _FILE_GAP, _TRAILER = 0.75, 3.75, 14 * 12  # inches; the trailer is what follows the end marker
 _START_US = {False: 4_000, True: 7_500}  # by whether writing
 _LOAD_POINT_US = {False: 24_000, True: 48_000}
-_LONGEST_RECORD = 2400 * 12 * _HIGH_DENSITY // 6  # words: a full reel
+_LONGEST_RECORD = 2400 * 12 * 556 // 6  # words: a full reel
 _MARK = b"\17"
 
 
@@ -32,8 +31,8 @@ class TapeDrive(Unit):
         super().__init__()
         self.tape: Tape | None = None
         self.position = 0  # in records
+        self.high_density = True
         self._inches = self._marker = 0.0
-        self._density = _HIGH_DENSITY
         self._binary = self._writing = self._misread = False
 
     def mount(self, tape: Tape | None, *, feet: float | None = None) -> None:
@@ -56,6 +55,10 @@ class TapeDrive(Unit):
     @property
     def misread(self) -> bool:
         return self._misread
+
+    @property
+    def _density(self) -> int:
+        return 556 if self.high_density else 200
 
     @property
     def _records(self) -> list[Record | None]:
@@ -107,7 +110,7 @@ class TapeDrive(Unit):
         if request == Request.WEF:
             self._append(None)
         elif request == Request.SDN:
-            self._density = _HIGH_DENSITY if address & BINARY else _LOW_DENSITY
+            self.high_density = bool(address & BINARY)
         elif request in (Request.REW, Request.RUN):
             self.position, self._inches, inch_us = 0, 0.0, _REWIND_INCH_US
             self.tape = self.tape if request == Request.REW else None

@@ -6,6 +6,7 @@ as columns 1-36 and then 37-72.
 A deck is kept as text, a line to a card, or as column binary: two frames to a column, with odd parity.
 """
 
+from codecs import BOM_UTF8
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 
@@ -19,7 +20,6 @@ COLUMNS = 80
 _READ_COLUMNS = 72
 _ZONES = (0, 0o4000, 0o2000, 0o1000)  # none, 12, 11, 0
 _COMMERCIAL = str.maketrans("&#@%", "+='(")  # other names for the same holes
-_BYTE_ORDER_MARK = b"\xef\xbb\xbf"
 
 
 def _punches(code: int) -> int:
@@ -66,8 +66,9 @@ def from_rows(words: Sequence[int]) -> Card:
 
 def read_deck(path: str | Path) -> list[Card]:
     """The cards in a file of text or column binary. Small letters are punched as capitals."""
-    image = read_image(path, "deck").removeprefix(_BYTE_ORDER_MARK)
-    return _from_binary(image, path) if frames.begins_record(image) else _from_text(image, path)
+    image = read_image(path, "deck")
+    is_binary = frames.begins_record(image) and not image.startswith(BOM_UTF8)
+    return _from_binary(image, path) if is_binary else from_text(image, path)
 
 
 def write_deck(path: str | Path, deck: Iterable[Card], *, binary: bool = True) -> None:
@@ -94,11 +95,11 @@ def _from_binary(image: bytes, path: str | Path) -> list[Card]:
     return [tuple(columns[start : start + COLUMNS]) for start in range(0, len(columns), COLUMNS)]
 
 
-def _from_text(image: bytes, path: str | Path) -> list[Card]:
+def from_text(image: bytes, path: str | Path) -> list[Card]:
     if b"\0" in image:
         raise _foreign(path)
     deck = []
-    for number, line in enumerate(image.splitlines(), 1):
+    for number, line in enumerate(image.removeprefix(BOM_UTF8).splitlines(), 1):
         try:
             deck.append(punch(line.decode().expandtabs().rstrip().upper().translate(_COMMERCIAL)))
         except UnicodeDecodeError:

@@ -149,16 +149,21 @@ def iot(m: Cpu) -> int:
     return skip_if(m, check == 0)
 
 
+@seldom
+def _tape_test(m: Cpu, indicator: int) -> int:
+    """XCOMC: in select trap mode the test is made first, and the trap saves the address it led to."""
+    m.ic = skip_if(m, indicator == 0)
+    return trap_for_704(m, SELECT_TRAP) if m.select_trap else m.ic
+
+
 @channel_sense_op("+0760", 0o0)
 @seldom
 def btt(m: Cpu, n: int) -> int:
     """Beginning of Tape Test"""
     privileged(m)
-    if m.select_trap:
-        return trap_for_704(m, SELECT_TRAP)
     indicator = m.beginning_of_tape & 1 << n
     m.beginning_of_tape ^= indicator
-    return skip_if(m, indicator == 0)
+    return _tape_test(m, indicator)
 
 
 @channel_sense_op("-0760", 0o0)
@@ -166,11 +171,9 @@ def btt(m: Cpu, n: int) -> int:
 def ett(m: Cpu, n: int) -> int:
     """End of Tape Test"""
     privileged(m)
-    if m.select_trap:
-        return trap_for_704(m, SELECT_TRAP)
     indicator = m.end_of_tape & 1 << n
     m.end_of_tape ^= indicator
-    return skip_if(m, indicator == 0)
+    return _tape_test(m, indicator)
 
 
 @channel_sense_op("+0760", 0o350)
