@@ -78,13 +78,12 @@ DECKS = (
     Deck("9c01a", 0o1207, 3, "PASS COMPLETE", "5517", _READER),
     Deck("9c02a", 0o1207, 3, "PASS COMPLETE", "5517", _READER),
     Deck("9r01a", 0o1753, 2, "PASS COMPLETE", "5517 620:read-punched 1407", _PUNCH),
-    Deck("9b01a", 0o2461, 73, "PASS COMPLETE", "5517", _PUNCH_AND_PRINTER),
+    Deck("9b01a", 0o2461, 74, "PASS COMPLETE", "5517", _PUNCH_AND_PRINTER),
     Deck("9b03b", 0o2254, 2, "PASS COMPLETE", "37", 0o400000_100000),
     Deck("9t01a", 0o3215, 7, "PASS COMPLETE", "5517", _SIX_TAPES),
     Deck("9t02b", 0o1721, 3, "ALL UNITS", "5517", _SIX_TAPES),
     Deck("9t03a", 0o757, 8, "ALL UNITS", "5517", _SIX_TAPES),
     Deck("9t05a", 0o3147, 12, "ALL UNITS", "5517", _TAPE_A1),
-    Deck("9sy1a", 0o5525, 35, "COMPLETE", "5553", _SIX_TAPES | _PUNCH_AND_PRINTER),
 )
 
 

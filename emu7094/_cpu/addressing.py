@@ -33,6 +33,10 @@ def merge_tags(m: Cpu, tags: int) -> None:
     m.merged_tags = _EVERY_TAG if m.nullify else tags
 
 
+def multiple_tag_mode(m: Cpu) -> bool:
+    return (m.usual_tags if m.nullify else m.merged_tags) != 0
+
+
 @seldom
 def set_nullify(m: Cpu, on: int) -> None:
     """Enter or leave storage nullification. Call `remap` next."""
