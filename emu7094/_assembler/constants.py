@@ -41,10 +41,7 @@ def _floating(item: str, value: Fraction, words: int) -> list[int]:
         return [0] * words
     exponent = value.numerator.bit_length() - value.denominator.bit_length()
     exponent += value >= Fraction(2) ** exponent
-    bits = _FRACTION_BITS * words
-    fraction = int(value * Fraction(2) ** (bits - exponent) + Fraction(1, 2))
-    if fraction >> bits:
-        fraction, exponent = fraction >> 1, exponent + 1
+    fraction = int(value * Fraction(2) ** (_FRACTION_BITS * words - exponent))  # FAP does not round
     characteristics = [exponent + _EXCESS - _FRACTION_BITS * n for n in range(words)]
     if not all(0 <= characteristic <= 0o377 for characteristic in characteristics):
         raise Error(f"{item} is outside the range of floating point. Keep between 1E-38 and 1E38.")

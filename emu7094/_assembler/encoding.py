@@ -34,7 +34,7 @@ def encode(mnemonic: str, field: str, scope: Scope, literal: Callable[[str], int
     if (numbers := operation.numbers) and y and not tag and y not in numbers:
         raise Error(f"There is no {name} {y}. Give a number from 1 to {numbers[-1]}.")
     decrement = _fit(decrement, operation.decrement_bits, "decrement or count")
-    return word & ~ADDRESS | decrement << 18 | tag << operation.tag_shift | word + y & ADDRESS
+    return word & ~ADDRESS | decrement << 18 | tag << 15 | word + y & ADDRESS
 
 
 def _fit(value: int, bits: int, subfield: str) -> int:

@@ -22,7 +22,6 @@ class Operation:
     decrement_bits: int = 6  # what is left of the decrement after a 12-bit operation code
     indirect: int = 0  # the bits that an asterisk sets
     masked: bool = False  # the field is one Boolean expression of 18 bits
-    tag_shift: int = 15
     numbers: range | None = None  # the units, lights, switches or hubs that the address may name
     ignores_address: bool = False
 
@@ -84,45 +83,42 @@ def _selects() -> Iterator[tuple[str, Operation]]:
                 yield name + letter, Operation(word, needs_address=False, ignores_address=True)
 
 
-def _command(digits: int, bits: int = 0, count_bits: int = 15) -> Operation:
-    """A channel command, by its first two octal digits."""
-    return Operation(digits << 30 | bits, False, count_bits, _COMMAND_INDIRECT)
+#: The 7909's commands, by their first two octal digits: those without bit 19, and those with it.
+_7909 = {
+    0o00: ("WTR", "XMT"),
+    0o10: ("TCH", "LIPT"),
+    0o20: ("CTL", "CTLR"),
+    0o22: ("CTLN", "CTLRN"),
+    0o24: ("CTLW", "SNS"),
+    0o26: ("CTLWN", ""),
+    0o30: ("LAR", "SAR"),
+    0o34: ("TWT", ""),
+    0o40: ("CPYP", ""),
+    0o50: ("CPYD", "TCM"),
+    0o60: ("", "LIP"),
+    0o64: ("TDC", "LCC"),
+    0o70: ("SMS", "ICC"),
+}
+#: The 7607's. An N is "read without storing".
+_7607 = {
+    prefix << 3: (name, name + "N")
+    for prefix, name in enumerate(("IOCD", "", "IORP", "IORT", "IOCP", "IOCT", "IOSP", "IOST"))
+    if name
+}
 
 
 def _commands() -> Iterator[tuple[str, Operation]]:
-    for n, name in enumerate(("IOCD", "TCH", "IORP", "IORT", "IOCP", "IOCT", "IOSP", "IOST")):
-        yield name, _command(n << 3)
-        if name != "TCH":
-            yield name + "N", _command(n << 3, _BIT_19)
-    yield from {
-        "WTR": _command(0o00),
-        "XMT": _command(0o00, _BIT_19),
-        "LIPT": _command(0o10, _BIT_19),
-        "CPYP": _command(0o40),
-        "CPYD": _command(0o50),
-    }.items()
-    for name, code in {"CTL": 0o20, "CTLN": 0o22, "CTLW": 0o24, "CTLWN": 0o26, "LAR": 0o30}.items():
-        yield name, _command(code, count_bits=12)
-    for name, code in {"TWT": 0o34, "TDC": 0o64, "SMS": 0o70}.items():
-        yield name, _command(code, count_bits=12)
-    for name, code in {
-        "CTLR": 0o20,
-        "CTLRN": 0o22,
-        "SNS": 0o24,
-        "SAR": 0o30,
-        "LIP": 0o60,
-        "LCC": 0o64,
-    }.items():
-        yield name, _command(code, _BIT_19, 12)
-    for name, code in {"TCM": 0o50, "ICC": 0o70}.items():  # the second subfield picks a character
-        yield name, replace(_command(code, _BIT_19, 12), tag_shift=30)
+    for code, names in (*_7909.items(), *_7607.items()):
+        for name, bit in zip(names, (0, _BIT_19), strict=True):
+            if name:
+                yield name, Operation(code << 30 | bit, False, 12 if code & 7 else 15, _COMMAND_INDIRECT)
 
 
 def _prefixes() -> Iterator[tuple[str, Operation]]:
     names = ("PZE ... ***", "PON", "PTW", "PTH", "MZE FOR", "MON FVE", "MTW SIX", "MTH SVN")
     for prefix, synonyms in enumerate(names):
         for name in synonyms.split():
-            yield name, Operation(prefix << 33, False, 15, INDIRECT)
+            yield name, Operation(prefix << 33, False, 15)
 
 
 #: The extended mnemonics, which the disassembler prefers to the instructions behind them.
