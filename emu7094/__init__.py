@@ -15,8 +15,10 @@ from ._pacer import Pacer
 if TYPE_CHECKING:
     from ._assembler.assembly import Program, assemble
     from ._assembler.disassembly import disassemble
+    from ._console.console import Console
 else:
     _TOOLS = {
+        "Console": "_console.console",
         "Program": "_assembler.assembly",
         "assemble": "_assembler.assembly",
         "disassemble": "_assembler.disassembly",
@@ -30,6 +32,7 @@ else:
 
 
 __all__ = [
+    "Console",
     "DamagedStoreError",
     "Disks",
     "Error",

@@ -73,7 +73,8 @@ def _failure(machine: Machine, stop: Stop | None) -> str:
     if stop is Stop.LIMIT:
         return f"Still running {where}. Raise --limit, or look for the loop in `emu7094 console`."
     if stop is Stop.IDLE:
-        return f"{explain(machine, stop)} End the program with HTR or HPR."
+        cure = "Run it in `emu7094 console`, which can mount tapes and show the channels."
+        return f"{explain(machine, stop)} {cure if machine._cpu.busy else 'End the program with HTR or HPR.'}"
     if machine._cpu.undefined:
         return f"{explain(machine, stop)} If that word is data, put a halt or a transfer before it."
     return ""

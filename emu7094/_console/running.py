@@ -5,8 +5,10 @@ import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
 
+from .._channels.ibm7607 import DataChannel
 from .._cpu.memory import FETCH
 from .._cpu.state import ADDRESS, NEVER
+from .._cpu.table import CHANNELS
 from .._cpu.traps import ENABLE_TIMER
 from .._machine import Machine, Stop
 from .notation import show_place
@@ -25,15 +27,17 @@ def place_of(machine: Machine, address: int) -> int:
 
 def slices(machine: Machine, limit: int | None = None) -> Iterator[Stop | None]:
     """Yields None after each slice, and at last why the machine stopped."""
-    cpu = machine._cpu
+    cpu, schedule = machine._cpu, machine._schedule
     last, waited = NEVER if limit is None else cpu.instructions + limit, 0
     while True:
         before = cpu.instructions
-        stop = machine.run(last - before, until=cpu.clock + _SLICE)
+        rest = cpu.next_tick if cpu.waiting and cpu.tick_period and schedule.next_due == NEVER else cpu.clock
+        stop = machine.run(min(last - before, _SLICE), until=rest + _SLICE)
         stalled = cpu.waiting and not (cpu.tick_period and cpu.enabled & ENABLE_TIMER and not cpu.inhibited)
-        waited = waited + 1 if stalled and cpu.instructions - before < _SLICE // 500 else 0
+        inactive = stalled and cpu.instructions - before < _SLICE // 500
+        waited = waited + 1 if inactive and not schedule.instruction_us else 0  # a rewind is slow
         if stop is Stop.LIMIT and cpu.instructions < last:
-            if not stalled or (machine._schedule.next_due != NEVER and waited < _PATIENCE):
+            if not stalled or (schedule.next_due != NEVER and waited < _PATIENCE):
                 yield None
                 continue
             stop = Stop.HALT if cpu.halted else Stop.IDLE
@@ -59,11 +63,15 @@ def explain(machine: Machine, stop: Stop) -> str:
     """A sentence for a halt or an endless wait."""
     cpu = machine._cpu
     if stop is Stop.IDLE:
-        cause = (
-            "nothing can end the wait" if machine._schedule.next_due == NEVER else "a channel is in a loop"
-        )
-        return f"Waiting at {show_place(place_of(machine, cpu.ic))}, and {cause}."
+        return f"Waiting at {show_place(place_of(machine, cpu.ic))}, and {_obstacle(machine)}."
     place = place_of(machine, cpu.halted_at)
     if cpu.undefined:
         return f"Undefined instruction {machine.core[place]:012o} at {show_place(place)}."
     return f"Halted at {show_place(place)}."
+
+
+def _obstacle(machine: Machine) -> str:
+    for letter, channel in zip(CHANNELS, machine._channels, strict=False):
+        if isinstance(channel, DataChannel) and (unit := channel.unready_unit):
+            return "the card reader is empty" if unit > 0o300 else f"tape {letter}{unit & 0o17} is not ready"
+    return "nothing can end the wait" if machine._schedule.next_due == NEVER else "a channel is in a loop"

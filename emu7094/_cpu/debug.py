@@ -16,7 +16,7 @@ def before_instruction(m: Cpu) -> None:
         m.request = Request.BREAKPOINT.value
         return
     entry = 5 * (m.traced % TRACE_LENGTH)
-    m.trace[entry] = place
+    m.trace[entry] = place | m.xr[1] << 16 | m.xr[2] << 31 | m.xr[4] << 46
     m.trace[entry + 1] = m.core[place]
     m.trace[entry + 2] = m.ac_sign << 37 | m.ac
     m.trace[entry + 3] = m.mq

@@ -130,7 +130,7 @@ class Cpu(ctypes.Structure):
     watched: Annotated[list[int], WATCHES]
     watched_value: Annotated[list[int], WATCHES]
     traced: int
-    trace: Annotated[list[int], 5 * TRACE_LENGTH]  # place, instruction, AC with its sign, MQ, SI
+    trace: Annotated[list[int], 5 * TRACE_LENGTH]  # XR4, 2, 1 and place; instruction; AC; MQ; SI
 
 
 #: Each field's length; None for a single integer.

@@ -51,6 +51,7 @@ class FileControl(Adapter):
         self._writing = False
         self._fields: Iterator[memoryview] = iter(())
         self._field = _EMPTY  # what is left of the one now passing the head
+        self._passed: int | None = None  # words so far, while a transfer is under way
         self._format_stream = array("q")
 
     def order(self, first: int, second: int) -> None:
@@ -80,11 +81,18 @@ class FileControl(Adapter):
         return self._module, self._access, self._arms.get((self._module, self._access), 0)
 
     def begin(self, writing: bool) -> None:
-        self._writing, self._field, self._fields = writing, _EMPTY, iter(())
+        self._writing, self._field, self._fields, self._passed = writing, _EMPTY, iter(()), 0
         if self._operation == _RECORD:
             self._find_record()
         elif self._operation in (_TRACK, _CYLINDER, _WITH_ADDRESSES, _HOME):
             self._fields = self._track_fields()
+
+    def resume(self) -> None:
+        """Find the place again in a transfer that a snapshot caught halfway."""
+        if (words := self._passed) is not None:
+            self.begin(self._writing)
+            while words and (passed := self._pass(words)):
+                words -= len(passed)
 
     def _track(self, module: int, access: int, track: int) -> tuple[memoryview, tuple[int, ...]]:
         """A track's words, made as long as its format says, and the lengths of its records."""
@@ -128,6 +136,7 @@ class FileControl(Adapter):
         if not self._field:
             self._field = next(self._fields, _EMPTY)
         passed, self._field = self._field[:count], self._field[count:]
+        self._passed = (self._passed or 0) + len(passed)
         return passed
 
     def read(self, count: int) -> Words:
@@ -149,7 +158,7 @@ class FileControl(Adapter):
             self._field.cast("B")[:] = bytes(self._field.nbytes)
         if self._format_stream:
             self._write_format()
-        self._field, self._fields = _EMPTY, iter(())
+        self._field, self._fields, self._passed = _EMPTY, iter(()), None
 
     def _write_format(self) -> None:
         """The runs of ones are HA2, and then an address, a gap and the data for each record."""

@@ -1,0 +1,1 @@
+"""The whole machine as plain data, and the file that holds it."""
