@@ -19,12 +19,13 @@ from typing import Any, cast
 import emu7094
 
 from ._errors import DiskError, Error, HungUpError
+from ._host.desk import Desk
 from ._host.host import Host
 from ._host.reception import CtssLine
 
 _PROTOCOL = 1
 _ADDRESS_FILE = "owner.json"
-_HOST = 0  # the other handles are lines
+_HOST = 0  # the other handles are lines, or the console
 _Connection = Any  # differs by platform
 
 
@@ -32,7 +33,7 @@ class _Client:
     """One joined process: its lines are hung up when its last connection ends."""
 
     def __init__(self, host: Host) -> None:
-        self.targets: dict[int, Host | CtssLine] = {_HOST: host}
+        self.targets: dict[int, Host | CtssLine | Desk] = {_HOST: host}
         self.connections = 0
 
 
@@ -97,7 +98,7 @@ class Server:
             return "error", error
         if method == "close":
             client.targets.pop(handle, None)
-        if isinstance(result, CtssLine):
+        if isinstance(result, CtssLine | Desk):
             client.targets[handle := secrets.randbits(62) + 1] = result
             return "line", handle
         return "value", result
@@ -107,7 +108,7 @@ class Server:
             client.connections -= 1
             if not client.connections:
                 for line in list(client.targets.values()):
-                    if isinstance(line, CtssLine):
+                    if isinstance(line, CtssLine | Desk):
                         line.close()
                 del self._clients[identity]
                 self._changed.notify_all()

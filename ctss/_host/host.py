@@ -8,6 +8,7 @@ from .._disk.accounts import Account
 from .._disk.filesystem import Entry
 from .._disk.names import FileName
 from . import exhibits, users
+from .desk import Desk
 from .installation import Installation
 from .porter import PORTER
 from .reception import CtssLine, Reception
@@ -27,6 +28,10 @@ class Host:
 
     def logged_in(self) -> list[str]:
         return self._system.logged_in()
+
+    def console(self, user: str | None = None) -> Desk:
+        name = self._system.account(user).name if user else None
+        return Desk(self._system.runner, name)
 
     # Files
 

@@ -29,6 +29,8 @@ class Debugger(Protocol):
 
     def notify(self, stop: Stop) -> None: ...
 
+    def release(self) -> None: ...
+
 
 class Runner:
     def __init__(
@@ -171,6 +173,8 @@ class Runner:
             self._changed_at, self._cannot_save = now + 1, True
 
     def _shut_down(self) -> None:
+        if self.debugger:
+            self.debugger.release()
         self.switchboard.hang_up_all()
         self._operator.shut_down()
         del self._disks.labels[RUNNING]
