@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from .._cpu.addressing import MULTIPLE_TAGS
+from .._cpu.addressing import MULTIPLE_TAGS, merge_tags, multiple_tag_mode
 from .._cpu.memory import remap
 from .._cpu.state import AC_BITS, CORE_B, FIELDS, Cpu
 from .._cpu.table import CHANNELS
@@ -62,12 +62,11 @@ def _deposit(cpu: Cpu, state: State) -> None:
             cpu.core[name] = value
         elif name == "ac":
             cpu.ac_sign, cpu.ac = value // AC_SIGN, value & AC_BITS
-        elif name == "multiple_tag":
-            cpu.merged_tags = MULTIPLE_TAGS * value
         elif name.startswith("xr"):
             cpu.xr[int(name[2])] = value
-        else:
+        elif name != "multiple_tag":
             setattr(cpu, name, value)
+    merge_tags(cpu, MULTIPLE_TAGS * state.get("multiple_tag", RESET["multiple_tag"]))
     cpu.resume_at = cpu.ic
     if any(map(state.get, _MAPPING)):
         remap(cpu)
@@ -78,7 +77,7 @@ def _registers(cpu: Cpu) -> State:
     for tag in range(1, 8):
         state[f"xr{tag}"] = cpu.xr[tag]
     state["ac"] = cpu.ac_sign * AC_SIGN + cpu.ac if 0 <= cpu.ac <= AC_BITS else -1  # never a true value
-    state["multiple_tag"] = int(cpu.merged_tags != 0)
+    state["multiple_tag"] = int(multiple_tag_mode(cpu))
     state["ic"] = cpu.resume_at if cpu.halted else cpu.ic
     return state
 

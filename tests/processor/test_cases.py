@@ -56,7 +56,7 @@ def test_a_case_named_after_an_instruction_runs_it(plain_runs):
     for case, _, finished in plain_runs:
         first = case.name.split()[0]
         if first in mnemonics and case.group != "User mode":
-            assert first in finished, case.name
+            assert finished & {first, f"{first}A", f"{first}A1"}, case.name  # perhaps with a channel and hub
 
 
 def test_names_are_unique():
