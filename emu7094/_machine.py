@@ -87,6 +87,9 @@ class Machine:
         self.core = memoryview(cast("bytes", cpu.core)).cast("B").cast("q")
         self._schedule = Schedule(cpu)
         self._run: Callable[[], None] | None = None
+        self._probes: dict[Callable[[], int | None], int] = {}  # and at what `instructions` each is due
+        #: How many instructions each channel has been given, with A first.
+        self.channel_requests = [0] * 16
         self._channels = [Channel(n, cpu, self.core, self._schedule) for n in range(16)]
         self.reader, self.punch, self.printer = CardReader(), CardPunch(), Printer()
         for address, unit in ((READER, self.reader), (PUNCH, self.punch), (PRINTER, self.printer)):
@@ -247,6 +250,22 @@ class Machine:
         """Whether a channel has ended a command and the processor has not yet taken its trap."""
         return bool(self._cpu.command_trap >> _channel_number(channel) & 1)
 
+    def probe(self, look: Callable[[], int | None]) -> None:
+        """Call `look` as the machine runs. It returns how many instructions until the next, or None."""
+        self._probes[look] = 0
+
+    def _next_pause(self) -> int:
+        """Call the probes that are due. Gives the `instructions` at which to come back to Python."""
+        now, probes = self._cpu.instructions, self._probes
+        if not probes:
+            return now + _LONGEST_CALL
+        for look in [look for look, due in probes.items() if due <= now]:
+            if stride := look():
+                probes[look] = now + stride
+            else:
+                del probes[look]
+        return min([now + _LONGEST_CALL, *probes.values()])
+
     def run(self, limit: int | None = None, *, until: int | None = None) -> Stop:
         """Run for at most `limit` instructions.
 
@@ -256,7 +275,7 @@ class Machine:
         run = self._run = self._run or native.runner(cpu)
         last = NEVER if limit is None else cpu.instructions + limit
         end = NEVER if until is None else until
-        cpu.limit = min(last, cpu.instructions + _LONGEST_CALL)
+        cpu.limit = min(last, self._next_pause())
         cpu.waiting = cpu.halted
         while True:
             due = schedule.next_due
@@ -276,7 +295,7 @@ class Machine:
             elif cpu.instructions >= last or cpu.clock >= end:
                 return Stop.LIMIT
             elif cpu.instructions >= cpu.limit:
-                cpu.limit = min(last, cpu.instructions + _LONGEST_CALL)
+                cpu.limit = min(last, self._next_pause())
             else:
                 return Stop.IDLE
 
@@ -288,6 +307,7 @@ class Machine:
         """Do for a channel what an instruction has asked."""
         cpu = self._cpu
         channel, address, done = self._channels[cpu.request_channel], cpu.request_address, True
+        self.channel_requests[cpu.request_channel] += 1
         if request == _RCH:
             done = channel.reset_and_load(address)
         elif request == _LCH:

@@ -9,7 +9,7 @@ from .._disk import text
 from .._disk.names import TAPE, FileName
 from .._errors import Error, HungUpError, ScriptError, TimedOutError
 from .._host.host import Host
-from .._line import State
+from .._line import Line, State
 from .._session import TIMEOUT, Typist, check_typable
 from .casting import ORIGINAL, OWN_TAPE, PROGRAMS, Casting
 from .standalone import StandAloneLine
@@ -33,6 +33,16 @@ def lines_for_ours(cleaned: str) -> list[str]:
     return [f"{line} -" for line in lines[:-1]] + lines[-1:]
 
 
+class Onlooker:
+    """Is shown what the host does on a visitor's behalf. This one looks away."""
+
+    def dialled(self, line: Line) -> None:
+        """The conversation is now on this line."""
+
+    def typed(self, command: str) -> None:
+        """The host has typed this, to log in or to start ELIZA."""
+
+
 class Conversation:
     """Get one from `System.eliza`; use it from one thread at a time."""
 
@@ -43,6 +53,7 @@ class Conversation:
         raw: bool = False,
         authentic: bool = False,
         on_print: Callable[[str], None] | None = None,
+        onlooker: Onlooker | None = None,
     ) -> None:
         #: 1965 for Weizenbaum's program, 1966 for ours.
         self.version = casting.version
@@ -55,7 +66,7 @@ class Conversation:
         #: True once the script has said goodbye, as a rule file does to "bye".
         self.ended = False
         self._host, self._casting, self._raw, self._authentic = host, casting, raw, authentic
-        self._on_print = on_print
+        self._on_print, self._onlooker = on_print, onlooker or Onlooker()
         self._teaching = self._is_closed = False
         self._typist = self._connect()
         try:
@@ -69,11 +80,16 @@ class Conversation:
         script = self._casting.script
         cards = script.cards(self.version) if script else []
         if self._host is None:
-            return Typist(StandAloneLine(cards, self._authentic), self._on_print)
+            alone = StandAloneLine(cards, self._authentic)
+            self._onlooker.dialled(alone)
+            return Typist(alone, self._on_print)
         line = self._host.dial()
         try:
-            line.log_in_visitor({FileName(TAPE, str(OWN_TAPE)): text.to_cards(cards)} if script else {})
+            self._onlooker.dialled(line)
             typist = Typist(line, self._on_print)
+            typist.wait()
+            files = {FileName(TAPE, str(OWN_TAPE)): text.to_cards(cards)} if script else {}
+            self._onlooker.typed(f"login {line.log_in_visitor(files).lower()}")
             typist.expect_login(typist.wait())
         except BaseException:
             line.close()
@@ -88,11 +104,11 @@ class Conversation:
         command = f"r {PROGRAMS[self.version].lower()}"
         try:
             if self.version == ORIGINAL:
-                typist.type(command, timeout=_LOADING_TIMEOUT)
+                self._command(command)
                 # It reads the number as three columns, in which a blank counts as a zero.
-                printed = typist.type(f"{tape:03}", timeout=_LOADING_TIMEOUT, most_work=_MOST_WORK_TO_LOAD)
+                printed = self._command(f"{tape:03}", _MOST_WORK_TO_LOAD)
             else:
-                printed = _WAIT.sub("", typist.type(f"{command} {tape}", timeout=_LOADING_TIMEOUT))
+                printed = _WAIT.sub("", self._command(f"{command} {tape}"))
         except TimedOutError:
             printed = typist.printed[:500]
         if typist.state is not State.INPUT:
@@ -101,6 +117,10 @@ class Conversation:
                 f"on it, or try the other --version. It printed:\n{_READY.sub('', printed)}"
             )
         return _PROMPT.sub("", printed) if self.version == ORIGINAL else printed
+
+    def _command(self, command: str, most_work: int | None = None) -> str:
+        self._onlooker.typed(command)
+        return self._typist.type(command, timeout=_LOADING_TIMEOUT, most_work=most_work)
 
     def say(self, text: str, timeout: float = TIMEOUT) -> str:
         """Type one input, and return what ELIZA printed. Look at `notice` afterwards."""

@@ -10,6 +10,7 @@ from .._disk.names import FileName
 from . import exhibits, users
 from .desk import Desk
 from .installation import Installation
+from .panel import Lamps, Reading
 from .porter import PORTER
 from .reception import CtssLine, Reception
 
@@ -18,6 +19,7 @@ class Host:
     def __init__(self, system: Installation) -> None:
         self._system = system
         self._reception = Reception(system)
+        self._lamps = Lamps()
 
     def start(self) -> None:
         """Boot now, rather than when it is first needed."""
@@ -28,6 +30,11 @@ class Host:
 
     def logged_in(self) -> list[str]:
         return self._system.logged_in()
+
+    def lamps(self) -> Reading:
+        """The operator's panel. The machine is sampled only for as long as someone keeps asking."""
+        runner = self._system.runner
+        return runner.call(lambda: self._lamps.read([runner.machine]))
 
     def console(self, user: str | None = None) -> Desk:
         name = self._system.account(user).name if user else None

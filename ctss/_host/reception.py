@@ -10,9 +10,11 @@ from .._disk.accounts import Account
 from .._disk.names import FileName
 from .._errors import FullError
 from .._line import Output, State
+from .._supervisor.runner import Runner
 from .._supervisor.switchboard import OWNER_LINES, PUBLIC_LINES, Call
 from . import exhibits, housekeeping
 from .installation import Installation
+from .portrait import Portrait
 
 VISITORS = [f"V{n:02}" for n in range(1, OWNER_LINES + 1)]
 FIRST_VISITOR_NUMBER = 9001
@@ -29,7 +31,7 @@ class Reception:
 
     def dial(self, for_owner: bool) -> "CtssLine":
         runner, limit = self._system.runner, OWNER_LINES if for_owner else PUBLIC_LINES
-        return CtssLine(self, runner.call(lambda: runner.switchboard.dial(limit)))
+        return CtssLine(self, runner.call(lambda: runner.switchboard.dial(limit)), runner)
 
     def before_password(self) -> None:
         system, runner = self._system, self._system.runner
@@ -83,8 +85,9 @@ class Reception:
 class CtssLine:
     """A line to CTSS. It is the switchboard's, but for the host's part in logging in."""
 
-    def __init__(self, reception: Reception, call: Call) -> None:
+    def __init__(self, reception: Reception, call: Call, runner: Runner) -> None:
         self._reception, self._call = reception, call
+        self._portrait = Portrait(runner, call)
         self._notice = ""
 
     def send(self, *lines: str) -> None:
@@ -113,6 +116,17 @@ class CtssLine:
         if "ALREADY LOGGED IN" in output.text:
             notice = "That account is taken. Type  login visitor  for a free one, with ELIZA in it."
         return replace(output, notice=notice) if notice else output
+
+    def work(self) -> int:
+        """As in `Output`, for a thread other than the one that reads."""
+        return self._call.work
+
+    def watch_core(self) -> None:
+        """Until `last_core`, keep a copy of core B as this line's program has it."""
+        self._portrait.begin()
+
+    def last_core(self) -> bytes:
+        return self._portrait.finish()
 
     def interrupt(self) -> None:
         self._call.interrupt()

@@ -1,0 +1,70 @@
+"""Reads the lists of Weizenbaum's SLIP in a copy of core.
+
+A cell is two words: links and a datum. The first has the kind in its tag, the left link in its decrement
+and the right link in its address; its sign is set if the datum's word goes on in the next cell.
+A list is a ring of cells through a header, and its name is the header's address in both halves of a word.
+"""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from emu7094 import words_to_text
+
+_ADDRESS = 0o77777
+_SUBLIST, _HEADER = 1, 2
+_LONGEST = 2000  # cells; a longer ring is a broken one
+
+
+class BrokenListError(Exception):
+    """Those words are not a list."""
+
+
+@dataclass(frozen=True)
+class List:
+    core: memoryview
+    header: int
+
+    @classmethod
+    def named(cls, core: memoryview, name: int) -> "List":
+        if not is_name(core, name):
+            raise BrokenListError
+        return cls(core, name & _ADDRESS)
+
+    def _cells(self) -> Iterator[tuple[int, int]]:
+        place = self.header
+        for _ in range(_LONGEST):
+            place = self.core[place] & _ADDRESS
+            if place == self.header:
+                return
+            if place == _ADDRESS:
+                break
+            yield self.core[place], self.core[place + 1]
+        raise BrokenListError
+
+    def __iter__(self) -> Iterator["str | int | List"]:
+        """Its words, numbers and sublists."""
+        word = ""
+        for links, datum in self._cells():
+            if links >> 15 & 7 == _SUBLIST:
+                yield List.named(self.core, datum)
+            elif datum <= _ADDRESS:
+                yield datum
+            else:
+                word += words_to_text([datum]).strip()
+                if not links >> 35:
+                    yield word
+                    word = ""
+
+    @property
+    def sublists(self) -> list["List"]:
+        return [item for item in self if isinstance(item, List)]
+
+    @property
+    def words(self) -> str:
+        """The text, without the tags that ELIZA hangs on words."""
+        return " ".join(str(item) for item in self if not isinstance(item, List))
+
+
+def is_name(core: memoryview, word: int) -> bool:
+    address = word & _ADDRESS
+    return word == address << 18 | address and address > 0 and core[address] >> 15 & 7 == _HEADER
