@@ -267,9 +267,8 @@ _PSEUDO_OPERATIONS: dict[str, Callable[[_Pass, Statement], None]] = {
 
 
 def _check_spacing(s: Statement) -> None:
-    if re.match(r" (?:[-+] ?[A-Z0-9]+(?:$|[ ,])|,)", s.remarks) and not re.match(
-        " - [A-Z]+ [A-Z]", s.remarks
-    ):
+    """Catches `A + 1` and `A ,1`, but lets a remark such as `- THE COUNT` pass."""
+    if re.match(r" (,|[-+*/] ?([0-9]+\b|[A-Z0-9]+($|,|  )))", s.remarks):
         raise Error(
             f"A blank ends the variable field, so {s.remarks.strip()!r} is lost. Take the blanks out."
         )

@@ -29,12 +29,12 @@ def encode(mnemonic: str, field: str, scope: Scope, literal: Callable[[str], int
         raise Error(f"{field} has too many subfields. Give at most address,tag,decrement.")
     y = literal(address[1:]) if address.startswith("=") else _fit(scope.arithmetic(address), 15, "address")
     tag, decrement = (scope.arithmetic(subfield) for subfield in [*others, "", ""][:2])
-    if not 0 <= tag <= 7:
+    if not -1 <= tag <= 7:  # -1 is an idiom for all ones
         raise Error(f"The tag is {tag}. Give one from 0 to 7.")
     if (numbers := operation.numbers) and y and not tag and y not in numbers:
         raise Error(f"There is no {name} {y}. Give a number from 1 to {numbers[-1]}.")
     decrement = _fit(decrement, operation.decrement_bits, "decrement or count")
-    return word & ~ADDRESS | decrement << 18 | tag << 15 | word + y & ADDRESS
+    return word & ~ADDRESS | decrement << 18 | (tag & 7) << 15 | word + y & ADDRESS
 
 
 def _fit(value: int, bits: int, subfield: str) -> int:

@@ -2,13 +2,13 @@
 
 import re
 
+from .._cpu.addressing import multiple_tag_mode
 from .._cpu.state import AC_BITS, ADDRESS, MAGNITUDE, WORD, Cpu
 from .._errors import Error
 from .notation import Notation
 
 _INDICATORS = ("ac_overflow", "mq_overflow", "divide_check", "io_check")
 _MODES = {
-    "merged_tags": "multiple tags",
     "floating_trap": "floating trap",
     "transfer_trap": "transfer trap",
     "select_trap": "select trap",
@@ -73,6 +73,7 @@ def numbers(bits: int) -> str:
 
 def panel(cpu: Cpu) -> list[str]:
     on = [name for name in _INDICATORS if getattr(cpu, name)]
+    on += ["multiple tags"] * multiple_tag_mode(cpu)
     on += [words for name, words in _MODES.items() if getattr(cpu, name)]
     cores = f"Instructions from core {'AB'[bool(cpu.fetch_core)]}, data from core {'AB'[bool(cpu.data_core)]}"
     if cpu.user_mode:

@@ -48,7 +48,7 @@ def test_lisp_dies_because_its_collector_links_through_the_wrong_register(system
     call, _, back = (line.split() for line in trace.splitlines()[1:])
     assert (call[:3], back[:3]) == (["B:02032", "TSX", "2310,2"], ["B:02354", "TRA", "1,4"])
     assert 1 - int(back[-1], 8) & 0o77777 == 0o73025
-    assert "PROTECTION MODE VIOLATION AT 73025" in printed
+    assert "PROGRAM STOP AT 73025" in printed
 
 
 def test_lisp_is_right_once_two_words_are_mended(system, guest):
@@ -60,7 +60,7 @@ def test_lisp_is_right_once_two_words_are_mended(system, guest):
 def test_other_users_pass_the_breakpoints_of_one(system, guest):
     with closing(system._host.console("sysdev")) as desk:
         desk.execute("break B:73025")
-        assert "VIOLATION AT 73025" in guest.run("mylisp fib")
+        assert "PROGRAM STOP AT 73025" in guest.run("mylisp fib")
         assert desk.execute("") == ""
 
 
