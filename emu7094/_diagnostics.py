@@ -37,6 +37,7 @@ class Deck:
     halts: str = ""  # in order: an address, with any actions after a colon, as for `emu7094 deck --at`
     keys: int = 0
     switches: tuple[int, ...] = ()
+    instruction_us: float = INSTRUCTION_709_US
 
     @property
     def title(self) -> str:
@@ -84,6 +85,8 @@ DECKS = (
     Deck("9t02b", 0o1721, 3, "ALL UNITS", "5517", _SIX_TAPES),
     Deck("9t03a", 0o757, 8, "ALL UNITS", "5517", _SIX_TAPES),
     Deck("9t05a", 0o3147, 12, "ALL UNITS", "5517", _TAPE_A1),
+    # It does arithmetic while a tape is read, and counts on that being slower than a loop of TIX.
+    Deck("9sy1a", 0o5525, 98, "PASS COMPLETE", "5553", _SIX_TAPES | _PUNCH_AND_PRINTER, instruction_us=30),
 )
 
 
@@ -101,21 +104,21 @@ def check_decks(folder: Path | None = None) -> Iterator[DeckResult]:
         yield check_deck(deck, folder or cache_folder())
 
 
-def check_deck(deck: Deck, folder: Path, instruction_us: float = INSTRUCTION_709_US) -> DeckResult:
+def check_deck(deck: Deck, folder: Path) -> DeckResult:
     path = folder / f"{deck.name}.dck"
     if not path.is_file():
         return DeckResult(deck.title, None, f"there is no {path}")
     try:
-        operator = run_deck(deck, path, instruction_us)
+        operator = run_deck(deck, path)
     except Error as error:
         return DeckResult(deck.title, False, str(error))
     fault = _fault(deck, operator)
     return DeckResult(deck.title, not fault, fault or operator.outcome)
 
 
-def run_deck(deck: Deck, path: Path, instruction_us: float = INSTRUCTION_709_US) -> Operator:
+def run_deck(deck: Deck, path: Path) -> Operator:
     machine = Machine()
-    prepare_drives(machine, instruction_us)
+    prepare_drives(machine, deck.instruction_us)
     machine.keys = deck.keys
     for switch in deck.switches:
         machine.set_switch(switch)

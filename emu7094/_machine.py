@@ -147,8 +147,10 @@ class Machine:
 
         With 0 they are instant, as in a new machine. Choose while the channels are at rest.
         """
-        if not 0 <= instruction_us <= _SLOWEST_US:
-            raise Error(f"An instruction cannot take {instruction_us} us. Give from 0 to {_SLOWEST_US}.")
+        if instruction_us and not 1 <= instruction_us <= _SLOWEST_US:
+            raise Error(
+                f"An instruction cannot take {instruction_us} microseconds. Give 1 to {_SLOWEST_US}, or 0."
+            )
         self._schedule.instruction_us = instruction_us
         for channel in self._channels:
             for unit in channel.units.values() if isinstance(channel, DataChannel) else ():

@@ -12,10 +12,8 @@ from .._errors import Error
 from .._machine import Machine
 from .._media import cards, off_line
 from .._media.tape import Tape
-from .._operator import ACTIONS, INSTRUCTION_709_US, Operator, octal, prepare_drives, read_answer
-from .._schedule import INSTRUCTION_US
+from .._operator import ACTIONS, Operator, octal, prepare_drives, read_answer
 
-_TIMINGS = {"709": INSTRUCTION_709_US, "7094": INSTRUCTION_US, "instant": 0.0}
 _Command = Callable[..., None]
 
 
@@ -36,7 +34,7 @@ def _drives(context: click.Context, parameter: click.Parameter, texts: Iterable[
     return pairs
 
 
-def operating_options(timing: str) -> Callable[[_Command], _Command]:
+def operating_options(timing: float) -> Callable[[_Command], _Command]:
     """The command receives them as the fields of `Setup`."""
     count = click.IntRange(0, 10**18)
     address: dict[str, Any] = {"metavar": "ADDR", "callback": _octal(ADDRESS)}
@@ -58,8 +56,9 @@ def operating_options(timing: str) -> Callable[[_Command], _Command]:
         click.option("--save", "saved", help="Write this tape to a P7B file afterwards.", **drive),
         click.option("--punch", metavar="FILE", help="Write the punched cards here, in column binary."),
         click.option("--translate", is_flag=True, help="Tape files have BCD translated, as SIMH's do."),
-        click.option("--timing", type=click.Choice(list(_TIMINGS)), default=timing, show_default=True,
-                     help="The processor against which tapes, cards and the printer are timed."),
+        click.option("--timing", type=float, default=timing, metavar="US", show_default=True,
+                     help="Microseconds to an instruction, as the devices see it: 24 is a 709, 3.5 a 7094, "
+                     "and 0 makes them instant."),
         click.option("--json", "as_json", is_flag=True, help="Print the result as JSON."),
     ]  # fmt: skip
 
@@ -87,7 +86,7 @@ class Setup:
     saved: list[list[str]]
     punch: str | None
     translate: bool
-    timing: str
+    timing: float
     as_json: bool
 
     def build(self) -> Machine:
@@ -104,7 +103,7 @@ class Setup:
         for name, path in self.inputs:
             earlier = machine.tape(name).tape or Tape()
             machine.tape(name).mount(Tape(earlier.records + off_line.cards_to_tape(path)))
-        prepare_drives(machine, _TIMINGS[self.timing])
+        prepare_drives(machine, self.timing)
         return machine
 
     def run(self, machine: Machine) -> None:

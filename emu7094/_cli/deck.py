@@ -6,12 +6,13 @@ import click
 
 from .._errors import MediaError
 from .._media.cards import read_deck
+from .._operator import INSTRUCTION_709_US
 from ._operating import Setup, operating_options
 
 
 @click.command()
 @click.argument("file")
-@operating_options(timing="709")
+@operating_options(timing=INSTRUCTION_709_US)
 def deck(file: str, decks: tuple[str, ...], **options: Any) -> None:
     """Put a deck in the card reader and press Load Cards.
 

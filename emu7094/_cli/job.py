@@ -5,13 +5,14 @@ from typing import Any
 import click
 
 from .._errors import MediaError
+from .._schedule import INSTRUCTION_US
 from ._operating import Setup, operating_options
 
 
 @click.command()
 @click.argument("file")
 @click.option("--drive", default="A1", show_default=True, metavar="DRIVE", help="Where FILE is mounted.")
-@operating_options(timing="7094")
+@operating_options(timing=INSTRUCTION_US)
 def job(file: str, drive: str, tapes: list[list[str]], **options: Any) -> None:
     """Mount a system tape, such as IBSYS, and press Load Tape.
 

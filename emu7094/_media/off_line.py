@@ -11,6 +11,7 @@ from .tape import Record, Tape
 
 _END_OF_FILE = re.compile(rb"^[~\f].*\n?", re.MULTILINE)
 _RECORD_MARK, _FILLER = b"\72", b"\32"  # IBSYS packs several lines into a record with these
+_TEN = b"\12"  # on real tape this is zero, and IBSYS names drive 10 with it
 _CARRIAGE = {"1": "\f", "0": "\n", "-": "\n\n"}  # by a line's first character
 
 
@@ -29,5 +30,5 @@ def listing(tape: Tape) -> Iterator[str]:
     for record in tape.records:
         if record and not record.binary:
             for codes in filter(None, record.characters.replace(_FILLER, b"").split(_RECORD_MARK)):
-                text = _bcd.decode(codes)
+                text = _bcd.decode(codes.replace(_TEN, b"\0"))
                 yield from (_CARRIAGE.get(text[0], "") + text[1:].rstrip()).split("\n")
