@@ -266,7 +266,7 @@ class DataChannel(Channel):
                 self._state = _State.DISCONNECTED
 
     def _transmit(self, room: int) -> None:
-        """Move one word, or several while no program could tell the difference."""
+        """Move one word, or several while the processor is only waiting."""
         unit = self._unit
         words = min(room, self._count + (self._data is not None))
         if self.schedule.instruction_us:  # the last is kept back, so that the command ends on time
