@@ -1,6 +1,7 @@
 """`ctss console`, and the faults in CTSS's LISP that docs/console.md finds with it."""
 
 import os
+import re
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
@@ -19,6 +20,8 @@ RECLAIM ()
 FIB (18)
 STOP
 """
+# The second is what CTSS says if a clock trap finds the user at the halt, as one may after a breakpoint.
+DEATH = re.compile("(PROTECTION MODE VIOLATION|PROGRAM STOP) AT 73025")
 AT_THE_BAD_CALL = "break B:2032 if B:2032 = TSX 2310,2"
 
 
@@ -48,7 +51,11 @@ def test_lisp_dies_because_its_collector_links_through_the_wrong_register(system
     call, _, back = (line.split() for line in trace.splitlines()[1:])
     assert (call[:3], back[:3]) == (["B:02032", "TSX", "2310,2"], ["B:02354", "TRA", "1,4"])
     assert 1 - int(back[-1], 8) & 0o77777 == 0o73025
-    assert "PROGRAM STOP AT 73025" in printed
+    assert DEATH.search(printed)
+
+
+def test_left_alone_lisp_ends_in_a_protection_violation(guest):
+    assert "PROTECTION MODE VIOLATION AT 73025" in guest.run("mylisp fib")
 
 
 def test_lisp_is_right_once_two_words_are_mended(system, guest):
@@ -60,7 +67,7 @@ def test_lisp_is_right_once_two_words_are_mended(system, guest):
 def test_other_users_pass_the_breakpoints_of_one(system, guest):
     with closing(system._host.console("sysdev")) as desk:
         desk.execute("break B:73025")
-        assert "PROGRAM STOP AT 73025" in guest.run("mylisp fib")
+        assert DEATH.search(guest.run("mylisp fib"))
         assert desk.execute("") == ""
 
 
