@@ -277,6 +277,16 @@ class TestDriven:
         console.execute("go")
         assert not console.paused
 
+    def test_a_clock_trap_during_the_pause_does_not_bring_the_breakpoint_back(self, console, machine):
+        console.execute("d 7 ttr 201\nd 200 400000\nd 201 enb 200\nd 202 tra* 6\nd 77 enb 200\nd ic 77")
+        console.execute("break loop")
+        self.drive(console, machine)
+        console.execute("")
+        console.execute("go")
+        machine._cpu.timer_trap = 1
+        self.drive(console, machine)
+        assert machine.core[6] and machine.xr[1] == 9
+
     def test_stop_and_step_pause_and_quit_lets_go(self, console, machine):
         console.execute("stop\nstep 3\nbreak loop")
         self.drive(console, machine)

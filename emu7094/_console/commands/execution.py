@@ -27,9 +27,18 @@ def go(operator: Operator, arguments: str) -> Iterator[str]:
     if not operator.driven:
         yield from _run(operator, None)
     elif address or not operator.unread:  # never run on past a stop that the user has not seen
-        _press_start(operator)
-        operator.paused = False
-        yield WAITING if operator.debugger.breakpoints or operator.debugger.watched else "Running."
+        yield from _resume(operator)
+
+
+def _resume(operator: Operator) -> list[str]:
+    machine, debugger = operator.machine, operator.debugger
+    _press_start(operator)
+    # Leave the breakpoint now. A clock trap falls due during any pause, and would come back to it for ever.
+    why = machine.run(1) if operator.paused else None
+    if why in (Stop.BREAKPOINT, Stop.WATCHPOINT) and is_wanted(operator, why):
+        return report(operator, why)
+    operator.paused = False
+    return [WAITING if debugger.breakpoints or debugger.watched else "Running."]
 
 
 @command("step [COUNT]")
