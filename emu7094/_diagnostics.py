@@ -38,6 +38,7 @@ class Deck:
     keys: int = 0
     switches: tuple[int, ...] = ()
     instruction_us: float = INSTRUCTION_709_US
+    note: str = ""
 
     @property
     def title(self) -> str:
@@ -67,7 +68,6 @@ DECKS = (
     Deck("9s05la", 0o76333, 2, "PASS COMPLETE"),
     _9COMB,
     replace(_9COMB, lines=2, last_line="MODE OK", halts="17 1423:reset 1520:load-tape 1611", switches=(5,)),
-    # Four words of this deck were misassembled: its transfer, EMTM at 12243, TQP at 11327 and RUN at 11716.
     Deck(
         "xcomc",
         0o12036,
@@ -75,6 +75,7 @@ DECKS = (
         "XCOMC FINISHED",
         "77772 77772 27723:11327=016200011332,11716=477200001202,go=12244 12247 11461:reset 11612:load-tape",
         keys=0o400000_000002,
+        note="Misassembled words were mended.",  # its transfer, EMTM at 12243, TQP at 11327 and RUN at 11716
     ),
     Deck("9c01a", 0o1207, 3, "PASS COMPLETE", "5517", _READER),
     Deck("9c02a", 0o1207, 3, "PASS COMPLETE", "5517", _READER),
@@ -113,7 +114,7 @@ def check_deck(deck: Deck, folder: Path) -> DeckResult:
     except Error as error:
         return DeckResult(deck.title, False, str(error))
     fault = _fault(deck, operator)
-    return DeckResult(deck.title, not fault, fault or operator.outcome)
+    return DeckResult(deck.title, not fault, fault or f"{operator.outcome} {deck.note}".rstrip())
 
 
 def run_deck(deck: Deck, path: Path) -> Operator:

@@ -80,14 +80,15 @@ class DataChannel(Channel):
 
     def reset_and_load(self, place: int) -> bool:
         state = self._state
-        if state is _State.UNIT_NOT_READY or state is _State.WRITING_MARK:
+        connected = state is not _State.FREE and state is not _State.DISCONNECTED
+        if connected and state in (_State.UNIT_NOT_READY, _State.WRITING_MARK):
             return False
         self._location = place
         self._fetch()
-        if state is _State.FREE or state is _State.DISCONNECTED:
-            self.cpu.io_check = 1  # CTSS does this on purpose, to restore the registers
-        else:
+        if connected:
             self._obey()
+        else:
+            self.cpu.io_check = 1  # CTSS does this on purpose, to restore the registers
         return True
 
     def load(self, place: int) -> bool:

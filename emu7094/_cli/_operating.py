@@ -36,7 +36,7 @@ def _drives(context: click.Context, parameter: click.Parameter, texts: Iterable[
 
 def operating_options(timing: float) -> Callable[[_Command], _Command]:
     """The command receives them as the fields of `Setup`."""
-    count = click.IntRange(0, 10**18)
+    count = click.IntRange(min=0)
     address: dict[str, Any] = {"metavar": "ADDR", "callback": _octal(ADDRESS)}
     drive: dict[str, Any] = {"metavar": "DRIVE=FILE", "multiple": True, "callback": _drives}
     options = [
