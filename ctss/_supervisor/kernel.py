@@ -18,6 +18,12 @@ USER_SLOTS = range(3, 41)  # 0 to 2 are the background, the dump daemon and FIB
 _IDLE_LOOP = 0o002000_000000  # TRA 0
 _LOADER_YEAR, _KIT_YEAR = 0o135623, 0o0205  # in core B, while the boot loader is there
 _CYCLE = 0o1776
+_DAYS = 0o33445  # the next three are of the file system's cache of directory entries, its "sticky registers"
+_NSTICK = 0o33452
+_TOTAL = 0o33457  # how often it has been asked
+_FREQ = range(
+    0o33462, 0o33462 + 50 * 13, 13
+)  # each entry's time of last use, in quarter ticks; odd if changed
 _USER_OF_LINE = 0o63247  # by line; minus if nobody is connected
 _ENBWD = 0o77777
 _STATUS = 0o77726  # by user, as are the next
@@ -30,6 +36,8 @@ _DATE = 0o74501
 _DATEYR = 0o74500
 _SYSNAM = 0o74477
 _CLKTIM = 0o74453
+
+_INSTRUCTIONS_PER_TICK = 4762  # on a real 7094
 
 DEAD, DORMANT, WORKING, COMMAND_QUEUED, INPUT_WAIT = range(5)  # STATUS
 
@@ -63,7 +71,13 @@ class Kernel:
 
     def __init__(self, machine: Machine) -> None:
         self._machine, self._core = machine, machine.core
-        landmarks = {0: _IDLE_LOOP, _ENBWD: 0o3410037, _CLKTIM: 12, _SYSNAM: text_to_words("MIT8C0")[0]}
+        landmarks = {
+            0: _IDLE_LOOP,
+            _ENBWD: 0o3410037,
+            _CLKTIM: 12,
+            _NSTICK: len(_FREQ),
+            _SYSNAM: text_to_words("MIT8C0")[0],
+        }
         if (
             any(self._core[address] != word for address, word in landmarks.items())
             or self.user_on(4) is not None
@@ -73,6 +87,8 @@ class Kernel:
                 "version 1.0.11 of the CTSS kit, which Team ELIZA's kit has."
             )
         self._february = _calendars(machine)[0]
+        self._core[_DAYS] += 2**28  # room for entries to grow old in
+        self._aged_at, self._asked = machine.instructions, self._core[_TOTAL]
 
     @property
     def settled(self) -> bool:
@@ -106,6 +122,20 @@ class Kernel:
 
     def logged_in(self) -> list[str]:
         return [name for user in USER_SLOTS if (name := self.name_of(user))]
+
+    def age_directory_cache(self) -> None:
+        """Make the cached entries as old as they would be on a real 7094. Only needed at full speed.
+
+        The cache drops the entry least lately used, by the time of day. At 700 times the speed the times
+        all tie, and it drops the newest. That brings out a fault that was rare in 1965: caching a directory's
+        length can flush a change to that directory, and the length from before the flush is kept.
+        """
+        core, ticks = self._core, (self._machine.instructions - self._aged_at) // _INSTRUCTIONS_PER_TICK
+        if ticks and core[_TOTAL] != self._asked:
+            self._aged_at, self._asked, age = self._machine.instructions, core[_TOTAL], 4 * min(ticks, 3600)
+            for address in _FREQ:
+                if core[address] > age + 4:
+                    core[address] -= age
 
     def start_year(self, now: datetime) -> None:
         """CTSS follows 31 December with month 13, and then distrusts its clock. Operators rebooted."""

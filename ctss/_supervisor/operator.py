@@ -6,7 +6,7 @@ Nothing here waits for wall time. When the machine is idle its clock is moved on
 from collections.abc import Iterable
 from datetime import datetime
 
-from emu7094 import Disks, Machine, Pacer, Stop, Tape, TransmissionControl, text_to_words
+from emu7094 import Disks, Machine, Stop, Tape, TransmissionControl, text_to_words
 
 from .._disk.layout import DISK_FORMAT
 from .._errors import DiskError
@@ -31,7 +31,6 @@ class Operator:
         machine.add_drums("G")
         machine.add_chronolog("A7", now)
         machine.tape("A3").mount(Tape())  # for listings and the load map
-        Pacer(machine)  # starts the interval timer at full speed
 
     @property
     def printed(self) -> list[str]:
@@ -47,6 +46,7 @@ class Operator:
     ) -> None:
         """Load a stand-alone program from tape A1, and press Start at each halt until it has finished."""
         machine = self.machine
+        machine.set_timer()  # at its real rate: see Kernel.age_directory_cache
         machine.reader.feed(cards)
         for drive, tape in {"A1": program, **tapes}.items():
             machine.tape(drive).mount(tape)
@@ -93,6 +93,7 @@ class Operator:
         self.machine.start(_CORE_B + (label[6] & 0o77777))
 
     def boot(self) -> kernel.Kernel:
+        """The interval timer must be running."""
         machine = self.machine
         self._load_from_disk()
         machine.reader.feed(["MIT8C0"])

@@ -53,7 +53,7 @@ class Runner:
         self.observers: list[Callable[[Stop], None]] = []
         #: While an operator's console has paused it, the machine stands still, but jobs are done.
         self.debugger: Debugger | None = None
-        self._year = self._booted_at.year
+        self._year, self._authentic = self._booted_at.year, authentic
         self._jobs: queue.SimpleQueue[tuple[Callable[[], Any], Future[Any]] | None] = queue.SimpleQueue()
         self._accepting = threading.Lock()
         self._failure: str | None = None
@@ -135,6 +135,8 @@ class Runner:
         if (now := self.now).year != self._year and now.second:
             kernel.start_year(now)
             self._year = now.year
+        if not self._authentic:
+            kernel.age_directory_cache()
         stirred = self.switchboard.serve(machine.instructions - before) | kernel.wake()
         self._save(stop is Stop.IDLE and not stirred)
         if stirred:
