@@ -5,6 +5,8 @@ import errno
 import ipaddress
 import signal
 import socket
+import threading
+import webbrowser
 from collections.abc import Iterator
 from contextlib import AsyncExitStack, contextmanager, suppress
 
@@ -23,18 +25,25 @@ _PORT = click.IntRange(0, 65535)
 @click.option(
     "--port", type=_PORT, default=7094, show_default=True, help="For telnet; 0 takes any free port."
 )
+@click.option(
+    "--web-port", type=_PORT, default=8094, show_default=True, help="For the browser; 0 takes any free port."
+)
+@click.option("--no-web", is_flag=True, help="Serve telnet only.")
+@click.option("--open", "opens", is_flag=True, help="Open the page in a browser.")
 @click.option("--host", "address", default="127.0.0.1", show_default=True, help="The address to listen on.")
 @click.option(
     "--speed", type=click.Choice(["full", "authentic"]), default="full", help="authentic is a real 7094's."
 )
-def serve(port: int, address: str, speed: str) -> None:
+def serve(port: int, web_port: int, no_web: bool, opens: bool, address: str, speed: str) -> None:
     """Run CTSS for telnet and the browser, until Ctrl-C. With no CTSS, serve the stand-alone ELIZA."""
+    if no_web and opens:
+        raise click.UsageError("With --no-web there is no page to --open. Leave one of them out.")
     public = not _is_loopback(address)
     system = System(speed=speed)
     try:
         _prepare(system, public)
         with suppress(KeyboardInterrupt):
-            asyncio.run(_serve(system, address, port))
+            asyncio.run(_serve(system, address, port, None if no_web else web_port, opens))
     finally:
         system._cut_off()
     if system.installed:
@@ -55,7 +64,9 @@ def _is_loopback(address: str) -> bool:
 
 def _prepare(system: System, public: bool) -> None:
     if public:
-        warn("Other computers can connect. Telnet is not encrypted: anyone on the network can read it.")
+        warn(
+            "Other computers can connect. Nothing is encrypted: anyone on the network can read what is typed."
+        )
     if not system.installed:
         return progress(standalone.NOTICE)
     system._host.start()
@@ -80,7 +91,17 @@ def _explained(address: str, port: int, option: str) -> Iterator[None]:
         ) from None
 
 
-async def _serve(system: System, address: str, port: int) -> None:
+def _url(address: str, port: int) -> str:
+    name = {"": "localhost", "0.0.0.0": "127.0.0.1", "::": "::1"}.get(address, address)
+    return f"http://[{name}]:{port}/" if ":" in name else f"http://{name}:{port}/"
+
+
+def _open(url: str) -> None:
+    if not webbrowser.open(url):
+        warn(f"Found no browser to start. Open {url} in one yourself.")
+
+
+async def _serve(system: System, address: str, port: int, web_port: int | None, opens: bool) -> None:
     stop, loop = asyncio.Event(), asyncio.get_running_loop()
     for name in ("SIGINT", "SIGTERM", "SIGHUP"):
         with suppress(AttributeError, NotImplementedError):  # Windows has only Ctrl-C, as KeyboardInterrupt
@@ -90,6 +111,18 @@ async def _serve(system: System, address: str, port: int) -> None:
             port = await servers.enter_async_context(
                 serve_telnet(system._host_if_any, address, port, system._authentic)
             )
-        click.echo(f"Ready: telnet {address} {port}")
+        ready = [f"telnet {address} {port}"]
+        if web_port is not None:
+            from .._web.server import serve_web
+
+            with _explained(address, web_port, "--web-port"):
+                web_port = await servers.enter_async_context(
+                    serve_web(system._host_if_any, address, web_port, system._authentic)
+                )
+            ready.append(_url(address, web_port))
+        for way_in in ready:
+            click.echo(f"Ready: {way_in}")
+        if opens:  # some browsers do not return until they are closed
+            threading.Thread(target=_open, args=(ready[-1],), daemon=True).start()
         progress("Ctrl-C stops it.")
         await stop.wait()

@@ -145,6 +145,10 @@ class Conversation:
             self._restart(f"ELIZA went into a loop. {self._blame(lines)}")
             return printed
 
+    def _report(self, timeout: float) -> str:
+        """What our ELIZA prints for *WHY, which changes nothing in it."""
+        return self._typist.type("*WHY", timeout=timeout)
+
     def _was_logged_out(self) -> bool:
         return self._typist.line.read(0).state is State.CLOSED
 

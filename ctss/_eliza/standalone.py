@@ -23,6 +23,17 @@ class StandAloneLine:
         self._authentic = authentic
         self._changed = threading.Condition()
         self._printed, self._state, self._is_news = self.eliza.greeting + "\n", State.INPUT, True
+        self._pace(0)
+
+    def _pace(self, before: int) -> None:
+        """At a real 7094's speed, what has been printed is held back until it would have been."""
+        seconds = (self.eliza.machine.instructions - before) * _INSTRUCTION_SECONDS
+        self._began = time.monotonic()
+        self._due = self._began + seconds * self._authentic
+
+    def work(self) -> int:
+        """The instructions that a real 7094 would have run since the last typing."""
+        return int((min(time.monotonic(), self._due) - self._began) / _INSTRUCTION_SECONDS)
 
     def send(self, *lines: str) -> None:
         if self._state is State.CLOSED:
@@ -33,8 +44,7 @@ class StandAloneLine:
         except Error:
             self.close()
             raise
-        if self._authentic:
-            time.sleep((self.eliza.machine.instructions - before) * _INSTRUCTION_SECONDS)
+        self._pace(before)
         self._tell(printed)
 
     def _tell(self, printed: str) -> None:
@@ -46,6 +56,10 @@ class StandAloneLine:
     def read(self, timeout: float | None = None) -> Output:
         with self._changed:
             self._changed.wait_for(lambda: self._is_news or self._state is State.CLOSED, timeout)
+            if (early := self._due - time.monotonic()) > 0:
+                self._changed.wait_for(lambda: self._state is State.CLOSED, min(early, timeout or early))
+                if self._state is not State.CLOSED and time.monotonic() < self._due:
+                    return Output("", State.BUSY)
             printed, self._printed, self._is_news = self._printed, "", False
             return Output(printed, self._state)
 

@@ -1,0 +1,68 @@
+"""Keeps other sites' pages away from the machine, and any one page from flooding it."""
+
+import ipaddress
+import socket
+import time
+from urllib.parse import urlsplit
+
+from aiohttp import web
+
+_POLICY = (
+    "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; connect-src 'self'; "
+    "base-uri 'none'; form-action 'none'; frame-ancestors 'none'; "
+    "require-trusted-types-for 'script'; trusted-types 'none'"
+)
+HEADERS = {
+    "Content-Security-Policy": _POLICY,
+    "X-Content-Type-Options": "nosniff",
+    "Cross-Origin-Resource-Policy": "same-origin",
+    "Referrer-Policy": "no-referrer",
+    "Cache-Control": "no-cache",
+}
+
+
+class Door:
+    """Any site can point a name of its own at this computer, so only our own names are let in."""
+
+    def __init__(self, address: str) -> None:
+        own = socket.gethostname().lower()
+        self._names = {"localhost", address.lower(), own, f"{own}.local"}
+
+    def check(self, request: web.Request) -> None:
+        host, origin = request.headers.get("Host", "").lower(), request.headers.get("Origin")
+        if not self._is_ours(host):
+            raise web.HTTPForbidden(
+                text="This server does not go by that name. Use its address, or give the name to --host."
+            )
+        if origin is not None and origin.lower() not in (f"http://{host}", f"https://{host}"):
+            raise web.HTTPForbidden(text="Pages of other sites may not use this server. Open its own page.")
+
+    def _is_ours(self, host: str) -> bool:
+        try:
+            name = urlsplit(f"//{host}").hostname
+            return bool(name and (name in self._names or ipaddress.ip_address(name)))
+        except ValueError:
+            return False
+
+
+class Allowance:
+    """A bucket of tokens. A short message costs one."""
+
+    MOST = 120
+    _PER_SECOND = 15
+
+    def __init__(self) -> None:
+        self._tokens, self._counted_at = float(self.MOST), time.monotonic()
+
+    def spend(self, cost: float) -> bool:
+        """A refusal costs one token too, so a page that does not slow down runs into debt."""
+        now = time.monotonic()
+        self._tokens = min(self.MOST, self._tokens + (now - self._counted_at) * self._PER_SECOND)
+        self._counted_at = now
+        allowed = self._tokens >= cost
+        self._tokens -= cost if allowed else 1
+        return allowed
+
+    @property
+    def is_exhausted(self) -> bool:
+        return self._tokens < -self.MOST

@@ -1,0 +1,65 @@
+"""Scripts, laid open for the page. A visitor's script is only ever text: its name is a label, not a path."""
+
+from dataclasses import asdict
+from typing import Any
+
+from .._disk import text
+from .._disk.names import TAPE, FileName
+from .._eliza.casting import OUR_SCRIPT, installed_tapes
+from .._eliza.scripts import Entry, FaultyScript, Script, parse_script
+from .._eliza.scripts.model import spaced
+from .._errors import ScriptError
+from .._home import data_folder
+from .._host.host import Host
+
+_MOST_PROBLEMS = 200
+
+
+def tapes(host: Host | None) -> list[int]:
+    return installed_tapes(host) if host else [OUR_SCRIPT]
+
+
+def read_tape(host: Host | None, tape: int) -> str:
+    if tape not in (known := tapes(host)):
+        raise ScriptError(f"There is no script {tape}. Choose from {', '.join(map(str, known))}.")
+    if host is None:
+        return (data_folder("eliza_src") / f"tape.{tape}").read_text(encoding="ascii")
+    return text.to_text(host.read_exhibit(FileName(TAPE, f"{tape:03}"))) or ""
+
+
+def lay_open(source: str, name: str) -> dict[str, Any]:
+    """The checker's messages, and the dictionary if the script can be played."""
+    try:
+        script = parse_script(source, name)
+        problems, dictionary = list(script.problems), _dictionary(script)
+    except FaultyScript as failure:
+        problems, dictionary = failure.problems, None
+    gravest = sorted(problems, key=lambda problem: (problem.severity != "error", problem.version or 0))
+    return {"problems": list(map(asdict, gravest[:_MOST_PROBLEMS])), "dictionary": dictionary}
+
+
+def _dictionary(script: Script) -> dict[str, Any]:
+    """NONE and MEMORY come last, in the shape of entries."""
+    entries = [
+        *map(_entry, script.entries),
+        _entry(Entry("NONE", rules=(script.none,), line=script.none.line)),
+    ]
+    if memory := script.memory:
+        memos = [{"pattern": spaced(m.pattern), "answers": [str(m.template)[1:-1]]} for m in memory.memos]
+        entries.append(_entry(Entry("MEMORY", line=memory.line)) | {"remembers": memory.word, "rules": memos})
+    return {"greeting": str(script.greeting)[1:-1], "entries": entries}
+
+
+def _entry(entry: Entry) -> dict[str, Any]:
+    return {
+        "word": entry.word,
+        "line": entry.line,
+        "rank": entry.rank,
+        "substitution": entry.substitution,
+        "tags": entry.tags,
+        "link": entry.link and entry.link.word,
+        "rules": [
+            {"pattern": spaced(rule.pattern), "answers": [str(answer)[1:-1] for answer in rule.answers]}
+            for rule in entry.rules
+        ],
+    }

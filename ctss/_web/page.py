@@ -1,0 +1,181 @@
+"""One open page, and what it may ask over its websocket.
+
+A request is a JSON object with "do", and gets an answer with the same "id", holding an "error" if it failed.
+All else that the page is sent has an "event".
+"""
+
+import asyncio
+import json
+from collections.abc import Awaitable, Callable
+from contextlib import suppress
+from typing import TypeVar
+
+from aiohttp import WSCloseCode, WSMsgType, web
+
+from .._eliza.casting import cast
+from .._eliza.scripts import Script, parse_script
+from .._eliza.scripts.problems import MAX_BYTES
+from .._errors import Error, HungUpError
+from . import library
+from .guard import Allowance
+from .room import Room
+from .visit import Message, Visit
+
+_Value = TypeVar("_Value", str, int, bool)
+LONGEST_MESSAGE = 2 * MAX_BYTES + 1024  # a script, with JSON's escapes
+LONGEST_INPUT = 2000
+_LONGEST_NAME = 60
+_MOST_UNSENT = 500  # messages; a page that is further behind is cut off, and can reconnect
+_BYTES_A_TOKEN = 8192
+_COSTS = {"start": 15, "dial": 15, "script": 5}
+_MISUNDERSTOOD = "The server did not understand the page's request. Reload the page."
+_TOO_FAST = "That is more than one typewriter can send. Wait a moment, and try again."
+
+
+def _field(request: Message, name: str, kind: type[_Value]) -> _Value:
+    value = request.get(name)
+    if not isinstance(value, kind) or isinstance(value, bool) != (kind is bool):
+        raise Error(_MISUNDERSTOOD)
+    return value
+
+
+def _label(request: Message) -> str:
+    return "".join(filter(str.isprintable, _field(request, "name", str)[:_LONGEST_NAME])) or "script"
+
+
+class Page:
+    def __init__(self, room: Room, socket: web.WebSocketResponse) -> None:
+        self._room, self._socket = room, socket
+        self._allowance = Allowance()
+        self._unsent: asyncio.Queue[Message] = asyncio.Queue()
+        self._attached: Visit | None = None
+        self._actions: dict[str, Callable[[Message], Awaitable[Message | None]]] = {
+            "hello": self._hello,
+            "resume": self._resume,
+            "start": self._start,
+            "dial": self._dial,
+            "type": self._type,
+            "interrupt": self._press,
+            "quit": self._press,
+            "end": self._end,
+            "script": self._script,
+            "watch": self._watch,
+        }
+
+    async def serve(self) -> None:
+        """Until the page goes away, or misbehaves."""
+        self._tasks = [asyncio.create_task(job) for job in (self._listen(), self._write())]
+        try:
+            await asyncio.wait(self._tasks, return_when=asyncio.FIRST_COMPLETED)
+        finally:
+            for task in self._tasks:
+                task.cancel()
+            self._room.watch(self._show_panel, False)
+            if visit := self._own_visit:
+                self._room.leave(visit)
+        for outcome in await asyncio.gather(*self._tasks, return_exceptions=True):
+            if isinstance(outcome, Exception) and not isinstance(outcome, OSError):
+                raise outcome
+
+    async def _listen(self) -> None:
+        async for message in self._socket:
+            request = None
+            with suppress(ValueError, RecursionError):
+                request = json.loads(message.data) if message.type is WSMsgType.TEXT else None
+            if not isinstance(request, dict) or self._allowance.is_exhausted:
+                await self._socket.close(code=WSCloseCode.POLICY_VIOLATION)
+                return
+            number = request.get("id")
+            answer = await self._answer(request, len(message.data))
+            self._send({"id": number if type(number) is int else None, **answer})
+
+    async def _answer(self, request: Message, size: int) -> Message:
+        action = name if isinstance(name := request.get("do"), str) else ""
+        if not self._allowance.spend(_COSTS.get(action, 1) + size // _BYTES_A_TOKEN):
+            return {"error": _TOO_FAST}
+        if action not in self._actions:
+            return {"error": _MISUNDERSTOOD}
+        try:
+            return await self._actions[action](request) or {}
+        except Error as error:
+            return {"error": str(error)}
+
+    async def _write(self) -> None:
+        while True:
+            await self._socket.send_json(await self._unsent.get())
+
+    def _send(self, message: Message) -> None:
+        self._unsent.put_nowait(message)
+        if self._unsent.qsize() > _MOST_UNSENT:
+            for task in self._tasks:
+                task.cancel()
+
+    def _show_panel(self, message: Message) -> None:
+        if self._unsent.empty():
+            self._send(message)
+
+    @property
+    def _own_visit(self) -> Visit | None:
+        """None if another tab has taken it over."""
+        return self._attached if self._attached and self._attached.listener == self._send else None
+
+    @property
+    def _visit(self) -> Visit:
+        if (visit := self._own_visit) is None:
+            raise HungUpError("This page has no line. Start a conversation.")
+        return visit
+
+    def _attach(self, visit: Visit) -> None:
+        self._attached = visit
+        visit.attach(self._send)
+
+    async def _make_way(self) -> None:
+        if visit := self._own_visit:
+            await self._room.forget(visit)
+
+    # Requests
+
+    async def _hello(self, request: Message) -> Message:
+        return await self._room.in_thread(self._room.describe)
+
+    async def _resume(self, request: Message) -> Message:
+        token = request.get("token")
+        if self._own_visit is None and isinstance(token, str) and (visit := self._room.resume(token)):
+            self._attach(visit)
+        return {"resumed": self._own_visit is not None}
+
+    async def _start(self, request: Message) -> None:
+        room = self._room
+        script: int | Script
+        if "tape" in request:
+            script = _field(request, "tape", int)
+        else:
+            script = await room.in_thread(parse_script, _field(request, "text", str), _label(request))
+        casting = await room.in_thread(cast, room.host, _field(request, "version", int), script)
+        await self._make_way()
+        self._attach(room.consult(casting))
+
+    async def _dial(self, request: Message) -> None:
+        await self._make_way()
+        self._attach(self._room.dial())
+
+    async def _type(self, request: Message) -> None:
+        if len(text := _field(request, "text", str)) > LONGEST_INPUT:
+            raise Error(f"That line was not sent: it is over {LONGEST_INPUT} characters long. Split it.")
+        self._visit.type(text)
+
+    async def _press(self, request: Message) -> None:
+        await self._visit.press(request["do"])
+
+    async def _end(self, request: Message) -> None:
+        await self._visit.end()
+
+    async def _script(self, request: Message) -> Message:
+        room = self._room
+        if "tape" not in request:
+            return await room.in_thread(library.lay_open, _field(request, "text", str), _label(request))
+        source = await room.in_thread(library.read_tape, room.host, _field(request, "tape", int))
+        return await room.in_thread(library.lay_open, source, "tape") | {"text": source}
+
+    async def _watch(self, request: Message) -> None:
+        self._room.watch(self._show_panel, _field(request, "on", bool))

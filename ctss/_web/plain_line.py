@@ -1,0 +1,83 @@
+"""A visit to CTSS itself: a line on which the visitor logs in and gives commands."""
+
+import asyncio
+from concurrent.futures import Executor
+from contextlib import suppress
+
+from .._eliza.letters import plain
+from .._errors import Error, HungUpError
+from .._host.host import Host
+from .._line import Line, State
+from .._session import check_typable
+from .visit import Visit
+
+_CHARACTERS_A_SECOND = 20_000  # a program that prints for ever is made to wait
+
+
+class PlainLine(Visit):
+    def __init__(self, host: Host, threads: Executor) -> None:
+        self._host = host
+        self._line: Line | None = None
+        self._wants_typing = asyncio.Event()
+        self._keys_pressed = 0  # each throws away what was typed ahead
+        super().__init__({"mode": "line", "system": "ctss"}, threads)
+
+    def type(self, line: str) -> None:
+        check_typable(plain(line))
+        super().type(plain(line))
+
+    async def press(self, key: str) -> None:
+        if self._line and self.state is not State.CLOSED and not self._is_ending:
+            self._forget_typing()
+            self._keys_pressed += 1
+            await self._in_thread(self._line.interrupt if key == "interrupt" else self._line.quit)
+
+    async def _work(self) -> None:
+        line = self._line = await self._in_thread(self._host.dial)
+        tasks = [asyncio.create_task(job) for job in (self._copy(line), self._type(line))]
+        try:
+            for task in (await asyncio.wait(tasks, return_when=asyncio.FIRST_COMPLETED))[0]:
+                task.result()
+        finally:
+            for task in tasks:
+                task.cancel()
+            with suppress(Error):
+                await self._in_thread(line.close)
+
+    async def _copy(self, line: Line) -> None:
+        while self.state is not State.CLOSED:
+            output = await self._in_thread(line.read)
+            self._mark("printed", output.text)
+            self._mark("notice", output.notice)
+            self._set(output.state)
+            await asyncio.sleep(len(output.text) / _CHARACTERS_A_SECOND)
+
+    def _set(self, state: State) -> None:
+        super()._set(state)
+        if state in (State.BUSY, State.CLOSED):
+            self._wants_typing.clear()
+        else:
+            self._wants_typing.set()
+
+    async def _type(self, line: Line) -> None:
+        """A line is shown only when the guest takes it, for only then is it known not to be a password."""
+        while (typed := await self._next_line()) is not None:
+            keys = self._keys_pressed
+            await self._wants_typing.wait()
+            if keys != self._keys_pressed:
+                continue
+            waiting = self.state
+            if waiting is not State.PASSWORD:
+                self._mark("typed", typed)
+            self._set(State.BUSY)
+            try:
+                await self._in_thread(line.send, typed)
+            except HungUpError:
+                pass  # `_copy` has yet to show the last words
+            except Error as error:
+                self._mark("fault", str(error))
+                self._set(waiting)
+
+    def _cut_short(self) -> None:
+        if self._line:
+            self._line.close()

@@ -1,0 +1,130 @@
+"""What all pages share: the machine, the visits in progress, and the view of the panel."""
+
+import asyncio
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
+from typing import Any, TypeVar
+
+from .._disk.storage import HOW_TO_INSTALL
+from .._eliza.casting import ORIGINAL, PUBLISHED, Casting, cast
+from .._eliza.standalone import StandAloneLine
+from .._errors import Error, FullError, NotInstalledError
+from .._host.host import Host
+from .._host.panel import Lamps, Reading
+from .._line import State
+from .._supervisor.switchboard import PUBLIC_LINES
+from . import library
+from .consultation import Consultation
+from .plain_line import PlainLine
+from .visit import Listener, Message, Visit
+
+_Result = TypeVar("_Result")
+GRACE = 60.0  # seconds for which a visit waits for its page to come back
+LINES = PUBLIC_LINES
+_MOST_KEPT = 200  # visits, counting those that are over but whose paper a reload may ask for
+_FRAME = 0.2  # seconds between readings of the panel
+_FRAMES_A_ROLL_CALL = 5
+
+
+class Room:
+    def __init__(self, host: Host | None, authentic: bool) -> None:
+        self.host, self._authentic = host, authentic
+        self._threads = ThreadPoolExecutor(3 * LINES, "web")  # each visit reads, types and signals
+        self._visits: dict[str, Visit] = {}
+        self._waiting: dict[str, asyncio.Task[None]] = {}  # for their pages, by token
+        self._watchers: set[Listener] = set()
+        self._panel: asyncio.Task[None] | None = None
+        self._lamps = Lamps()  # of the stand-alone machines
+
+    async def in_thread(self, work: Callable[..., _Result], *arguments: Any) -> _Result:
+        return await asyncio.get_running_loop().run_in_executor(self._threads, work, *arguments)
+
+    def describe(self) -> Message:
+        """In a thread."""
+        has_original = cast(self.host, None, None).version == ORIGINAL
+        return {
+            "ctss": self.host is not None,
+            "versions": [ORIGINAL, PUBLISHED] if has_original else [PUBLISHED],
+            "tapes": library.tapes(self.host),
+            "authentic": self._authentic,
+        }
+
+    # Visits
+
+    def consult(self, casting: Casting) -> Visit:
+        return self._admit(lambda: Consultation(self.host, casting, self._authentic, self._threads))
+
+    def dial(self) -> Visit:
+        if (host := self.host) is None:
+            raise NotInstalledError(f"There is no CTSS here, only the stand-alone ELIZA. {HOW_TO_INSTALL}")
+        return self._admit(lambda: PlainLine(host, self._threads))
+
+    def _admit(self, begin: Callable[[], Visit]) -> Visit:
+        if len(self._live) >= LINES or len(self._visits) >= _MOST_KEPT:
+            raise FullError(f"All {LINES} lines are in use. Try again when someone has left.")
+        visit = begin()
+        self._visits[visit.token] = visit
+        return visit
+
+    @property
+    def _live(self) -> list[Visit]:
+        return [visit for visit in self._visits.values() if visit.state is not State.CLOSED]
+
+    def resume(self, token: str) -> Visit | None:
+        if waiting := self._waiting.pop(token, None):
+            waiting.cancel()
+        return self._visits.get(token)
+
+    def leave(self, visit: Visit) -> None:
+        """Its page has gone, perhaps only to reload."""
+
+        async def wait_for_page() -> None:
+            await asyncio.sleep(GRACE)
+            await self.forget(visit)
+            self._waiting.pop(visit.token, None)
+
+        visit.listener = None
+        self._waiting[visit.token] = asyncio.create_task(wait_for_page())
+
+    async def forget(self, visit: Visit) -> None:
+        visit.listener = None
+        await visit.end()
+        self._visits.pop(visit.token, None)
+
+    async def close(self) -> None:
+        self._watchers.clear()
+        for task in self._waiting.values():
+            task.cancel()
+        await asyncio.gather(*(visit.end() for visit in self._visits.values()), *filter(None, [self._panel]))
+        self._threads.shutdown(wait=False)
+
+    # The panel
+
+    def watch(self, watcher: Listener, on: bool) -> None:
+        """One reading serves every page, and none is taken while nobody looks."""
+        if not on:
+            return self._watchers.discard(watcher)
+        self._watchers.add(watcher)
+        if self._panel is None or self._panel.done():
+            self._panel = asyncio.create_task(self._show_panel())
+
+    async def _show_panel(self) -> None:
+        frame = 0
+        users: list[str] = []
+        with suppress(Error):  # CTSS has stopped, and each visit says so
+            while self._watchers:
+                reading = await self._read_lamps()
+                if self.host and frame % _FRAMES_A_ROLL_CALL == 0:
+                    users = await self.in_thread(self.host.logged_in)
+                message = {"event": "panel", **vars(reading), "users": users, "visits": len(self._live)}
+                for watcher in list(self._watchers):
+                    watcher(message)
+                frame += 1
+                await asyncio.sleep(_FRAME)
+
+    async def _read_lamps(self) -> Reading:
+        if self.host:
+            return await self.in_thread(self.host.lamps)
+        lines = [visit.line for visit in self._live if isinstance(visit, Consultation)]
+        return self._lamps.read(line.eliza.machine for line in lines if isinstance(line, StandAloneLine))

@@ -1,0 +1,32 @@
+// Patterns and templates, with each part in a colour and number of its own.
+
+import { between, make, unseen } from "./dom.js";
+
+const COLOURS = 6;
+
+export const terms = (pattern) => pattern.match(/\([^)]*\)|\S+/g) ?? [];
+export const isNumber = (word) => /^\d+$/.test(word);
+/** The programs and the checker space a rule differently. */
+export const sameRule = (one, other) => one.replaceAll(" ", "") === other.replaceAll(" ", "");
+
+export function part(tag, number, ...children) {
+  return make(`${tag}.part.colour-${(number - 1) % COLOURS}`, children);
+}
+
+export function showPattern(pattern) {
+  const term = (text, n) => part("span", n + 1, unseen(`part ${n + 1}: `), text);
+  return make("span.pattern", between(terms(pattern).map(term), " "));
+}
+
+/** `fillIn` gives what to show for a part's number. */
+export function showTemplate(template, fillIn = (number) => [unseen("part "), String(number)]) {
+  const pieces = template.split(/(?<![\w'$+-])(\d+)(?![\w'$+-])/);
+  return pieces.map((piece, n) => (n % 2 ? part("span", Number(piece), fillIn(Number(piece))) : piece));
+}
+
+export function meaning(term) {
+  if (term === "0") return "any words";
+  if (isNumber(term)) return term === "1" ? "one word" : `${term} words`;
+  if (term.startsWith("(*")) return "one of these";
+  return term.startsWith("(/") ? "a word so tagged" : "this word";
+}

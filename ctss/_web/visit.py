@@ -1,0 +1,114 @@
+"""One visitor's time at a typewriter. It outlives a reload of the page, and keeps the paper for it."""
+
+import asyncio
+import secrets
+from abc import ABC, abstractmethod
+from collections import deque
+from collections.abc import Callable
+from concurrent.futures import Executor
+from contextlib import suppress
+from typing import Any, TypeVar
+
+from .._errors import Error, HungUpError
+from .._line import State
+
+_Result = TypeVar("_Result")
+Message = dict[str, Any]
+Listener = Callable[[Message], None]
+
+IDLE = 15 * 60  # seconds without typing, after which the line goes to someone else
+_TYPE_AHEAD = 20  # lines
+_MOST_PAPER, _MOST_MARKS = 200_000, 2000  # characters, and pieces of text
+
+
+class Visit(ABC):
+    """For the event loop's thread, but for the methods that say otherwise."""
+
+    def __init__(self, about: Message, threads: Executor) -> None:
+        self.token = secrets.token_urlsafe(24)
+        self.state = State.BUSY
+        self.listener: Listener | None = None
+        self._about, self._threads, self._loop = about, threads, asyncio.get_running_loop()
+        self._paper: deque[Message] = deque()
+        self._paper_used = 0
+        self._typing: asyncio.Queue[str | None] = asyncio.Queue()  # None ends the visit
+        self._is_ending = False
+        self._task = asyncio.create_task(self._live())
+
+    @abstractmethod
+    async def _work(self) -> None:
+        """Get a line, serve it until `_next_line` gives None or the guest hangs up, and free it."""
+
+    @abstractmethod
+    def _cut_short(self) -> None:
+        """In any thread: make `_work` stop waiting for the guest."""
+
+    async def press(self, key: str) -> None:
+        raise Error(f"There is no {key} key in a conversation. Take a plain CTSS line for that.")
+
+    def attach(self, listener: Listener) -> None:
+        """A second tab with the same token takes the visit over."""
+        if self.listener and self.listener != listener:
+            self.listener({"event": "moved"})
+        self.listener = listener
+        whole = {"token": self.token, "about": self._about, "paper": list(self._paper)}
+        listener({"event": "visit", **whole, "state": self.state.value})
+
+    def type(self, line: str) -> None:
+        if self._is_ending or self.state is State.CLOSED:
+            raise HungUpError("This line is closed. Start again.")
+        if self._typing.qsize() >= _TYPE_AHEAD:
+            raise Error("That line was not sent: the machine has not read the others yet. Wait for it.")
+        self._typing.put_nowait(line)
+
+    async def end(self) -> None:
+        if not self._is_ending and not self._task.done():
+            self._is_ending = True
+            self._forget_typing()
+            self._typing.put_nowait(None)
+            with suppress(Error):
+                await self._in_thread(self._cut_short)
+        await asyncio.wait([self._task])
+
+    async def _live(self) -> None:
+        try:
+            await self._work()
+        except Error as error:
+            if not self._is_ending:
+                self._mark("fault", str(error))
+        finally:
+            self._set(State.CLOSED)
+
+    async def _in_thread(self, work: Callable[..., _Result], *arguments: Any) -> _Result:
+        return await self._loop.run_in_executor(self._threads, work, *arguments)
+
+    async def _next_line(self) -> str | None:
+        try:
+            return await asyncio.wait_for(self._typing.get(), IDLE)
+        except TimeoutError:
+            self._mark("notice", f"Nothing was typed for {IDLE // 60} minutes, so the line has been freed.")
+            return None
+
+    def _forget_typing(self) -> None:
+        while not self._typing.empty():
+            self._typing.get_nowait()
+
+    def _tell(self, message: Message) -> None:
+        if self.listener:
+            self.listener(message)
+
+    def _set(self, state: State) -> None:
+        if state is not self.state:
+            self.state = state
+            self._tell({"event": "state", "state": state.value})
+
+    def _mark(self, kind: str, text: str, **more: Any) -> None:
+        """Put text on the paper."""
+        if not text and kind != "typed":
+            return
+        mark = {"kind": kind, "text": text, **more}
+        self._paper.append(mark)
+        self._paper_used += len(text)
+        while self._paper_used > _MOST_PAPER or len(self._paper) > _MOST_MARKS:
+            self._paper_used -= len(self._paper.popleft()["text"])
+        self._tell({"event": "mark", **mark})
