@@ -4,8 +4,8 @@ from dataclasses import dataclass
 from enum import Enum
 from typing import Protocol
 
-#: CTSS's programs read at most 84 characters at a time, and the supervisor's buffer is shared by all.
-LONGEST_LINE = 160
+#: The supervisor lets a user fill a third of its input buffer: this many characters, at twelve bits each.
+LONGEST_LINE = 280
 
 
 class State(Enum):

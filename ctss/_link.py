@@ -42,15 +42,15 @@ class Server:
         self._host, self._file = host, home / _ADDRESS_FILE
         self._key = secrets.token_bytes(32)
         self._listener = connection.Listener(backlog=64)
+        self._address = self._listener.address
         self._clients: dict[str, _Client] = {}
         self._changed = threading.Condition()
         self._is_closed = False
         self._file.unlink(missing_ok=True)
         with open(self._file, "w", opener=partial(os.open, mode=0o600)) as file:
-            json.dump(
-                {"protocol": _PROTOCOL, "address": self._listener.address, "key": self._key.hex()}, file
-            )
-        threading.Thread(target=self._accept, name="link", daemon=True).start()
+            json.dump({"protocol": _PROTOCOL, "address": self._address, "key": self._key.hex()}, file)
+        self._thread = threading.Thread(target=self._accept, name="link", daemon=True)
+        self._thread.start()
 
     def close(self, when_busy: Callable[[], bool]) -> None:
         """If other processes are joined, and `when_busy` returns True, wait for them to leave."""
@@ -62,13 +62,17 @@ class Server:
             self._is_closed = True
             self._file.unlink(missing_ok=True)
             with suppress(OSError):
-                connection.Client(self._listener.address).close()  # ends the wait in accept
+                connection.Client(self._address).close()  # ends the wait in accept
+                self._thread.join()
 
     def _accept(self) -> None:
         with self._listener:
             while not self._is_closed:
                 with suppress(OSError):
-                    threading.Thread(target=self._serve, args=(self._listener.accept(),), daemon=True).start()
+                    link = self._listener.accept()
+                    if self._is_closed:
+                        return link.close()
+                    threading.Thread(target=self._serve, args=(link,), daemon=True).start()
 
     def _serve(self, link: _Connection) -> None:
         with link, suppress(OSError, EOFError, AuthenticationError):

@@ -1,6 +1,8 @@
 """What MIT's staff did by hand. It is done just before a login, so that it never needs a timer."""
 
-from .._disk.accounts import RECORD_WORDS
+from collections.abc import Container
+
+from .._disk.accounts import RECORD_WORDS, Account
 from .._disk.filesystem import TEMPORARY
 from .._disk.names import SYSTEM, FileName, to_name
 from . import exhibits
@@ -28,13 +30,24 @@ def keep_the_books(system: Installation, errand: Errand) -> None:
         errand.rewrite(SYSTEM, files[_TIME_USED], used)
 
 
-def clear_shared_accounts(system: Installation, errand: Errand) -> None:
+def _shared(system: Installation) -> list[Account]:
+    return [a for a in system.accounts().values() if a.is_open_to_all and not a.is_privileged]
+
+
+def forget_cut_off_programs(system: Installation, errand: Errand, names: Container[str]) -> None:
     """CTSS saves the program of a user who is cut off, and offers it to whoever logs in there next."""
+    for account in _shared(system):
+        if account.name in names:
+            for name, entry in system.directory(account.folder).items():
+                is_program = name == (f"{account.number}L", "SAVED") and entry.mode & TEMPORARY
+                is_editors_draft = name.name1.startswith("(INP") and name.name2 == str(account.number)
+                if is_program or is_editors_draft:
+                    errand.delete(account.folder, entry)
+
+
+def put_exhibits_right(system: Installation, errand: Errand) -> None:
     known, busy = system.accounts(), system.logged_in()
     occupied = {known[name].folder for name in busy if name in known}
-    for account in known.values():
-        if account.is_open_to_all and not account.is_privileged and account.folder not in occupied:
-            for name, entry in system.directory(account.folder).items():
-                if name == (f"{account.number}L", "SAVED") and entry.mode & TEMPORARY and not entry.is_open:
-                    errand.delete(account.folder, entry)
+    for account in _shared(system):
+        if account.name in exhibits.ACCOUNTS and account.folder not in occupied:
             exhibits.put_right(system, errand, account)

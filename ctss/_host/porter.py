@@ -51,17 +51,25 @@ def _order(order: _Order, *arguments: int) -> list[int]:
     return [order, *arguments, *[0] * (7 - len(arguments))]
 
 
+def _in_use(name: FileName) -> FileError:
+    return FileError(f"{name} is open in someone's program. Try again when that has ended.")
+
+
 class Errand:
     """Orders for the porter, in loads that each fit the mailbox."""
 
     def __init__(self) -> None:
         self.loads: list[list[int]] = []
         self._folder: Folder | None = None
+        self._drafted: set[Folder] = set()
+
+    def _new_load(self) -> None:
+        self.loads.append([])
+        self._folder = None
 
     def _add(self, folder: Folder, words: list[int]) -> None:
         if not self.loads or len(self.loads[-1]) + len(words) + 16 > MAILBOX_WORDS:
-            self.loads.append([])
-            self._folder = None
+            self._new_load()
         if folder != self._folder:
             self._folder = folder
             self.loads[-1] += _order(_Order.ATTACH, *folder.words)
@@ -89,11 +97,21 @@ class Errand:
         """The old file goes only when the new one is whole."""
         if _DRAFT in directory:
             self.delete(folder, directory.pop(_DRAFT))
+        self._drafted.add(folder)
         self._write(folder, _DRAFT, words)
         self.rename(folder, directory, _DRAFT, name)
 
+    def tidying(self, files: FileSystem) -> "Errand":
+        """What to do if this errand has failed."""
+        errand = Errand()
+        for folder in self._drafted:
+            if draft := files.directory(folder).get(_DRAFT):
+                errand.delete(folder, draft)
+        return errand
+
     def rewrite(self, folder: Folder, old: Entry, words: Sequence[int]) -> None:
         """Change a system file in place, under CTSS's interlock, so that LOGIN never finds it missing."""
+        self._new_load()  # once the porter has deleted or renamed, it no longer waits for interlocks
         if len(words) > old.length:  # one write cannot both replace and extend
             self._write(folder, old.name, words[old.length :])
         self._write(folder, old.name, words[: old.length], in_place=True)
@@ -111,7 +129,7 @@ class Errand:
     def _removal(self, entry: Entry) -> list[int]:
         name = entry.words[:2]
         if entry.is_open:
-            raise FileError(f"{entry.name} is open in someone's program. Try again when that has ended.")
+            raise _in_use(entry.name)
         if entry.target:
             return _order(_Order.UNLINK, *name)
         unlock = _order(_Order.CHFILE, *name, 0, _UNCHANGED, _UNCHANGED) if entry.mode & ~1 else []
@@ -160,25 +178,29 @@ class Porter:
             errand = Errand()
             yield errand
             if errand.loads:
-                self._carry_out(errand.loads)
+                self._carry_out(errand)
 
-    def _carry_out(self, loads: list[list[int]]) -> None:
+    def _carry_out(self, errand: Errand) -> None:
         typist = log_in(self._runner, self._files)
         try:
-            for load in loads:
-                self._deliver(typist, load + _order(_Order.END))
+            for load in errand.loads:
+                self._deliver(typist, load)
+        except FileError:
+            for load in self._runner.call(lambda: errand.tidying(self._files)).loads:
+                self._deliver(typist, load)
+            raise
         finally:
             typist.log_out()
 
     def _deliver(self, typist: Typist, load: list[int]) -> None:
-        self._runner.call(lambda: self._files.overwrite(PORTER, MAILBOX, load))
+        self._runner.call(lambda: self._files.overwrite(PORTER, MAILBOX, load + _order(_Order.END)))
         printed = typist.type("r porter")
-        if not re.search("^DONE$", printed, re.MULTILINE):
-            failure = re.search(r"FAILED(.{6})\d{4}(\d\d)", printed)
-            call, code = (failure[1].strip(), failure[2]) if failure else ("", "")
-            said = (
-                f"{call} gave error {int(code)}. Run `ctss disk check`"
-                if failure
-                else f"it printed:\n{printed}"
-            )
-            raise FileError(f"CTSS could not make the change: {_CAUSES.get(call + code, said)}.")
+        if re.search("^DONE$", printed, re.MULTILINE):
+            return
+        if busy := re.search(r"IN USE(.{6})(.*)", printed):
+            raise _in_use(FileName(busy[1].strip(), busy[2].strip()))
+        cause = f"it printed:\n{printed}"
+        if failure := re.search(r"FAILED(.{6})\d{4}(\d\d)", printed):
+            call, code = failure[1].strip(), failure[2]
+            cause = _CAUSES.get(call + code, f"{call} gave error {int(code)}. Run `ctss disk check`")
+        raise FileError(f"CTSS could not make the change: {cause}.")

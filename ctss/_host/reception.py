@@ -2,14 +2,16 @@
 
 import re
 import time
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from dataclasses import replace
 
 from .._disk import accounts
 from .._disk.accounts import Account
 from .._disk.names import FileName
-from .._errors import FullError
+from .._errors import FileError, FullError
 from .._line import Output, State
+from .._notices import warn
 from .._supervisor.runner import Runner
 from .._supervisor.switchboard import OWNER_LINES, PUBLIC_LINES, Call
 from . import exhibits, housekeeping
@@ -22,6 +24,15 @@ VISITOR_QUOTA = 400  # records
 _AIDES = [f"AIDE{n:02}" for n in range(1, OWNER_LINES + 1)]
 _LOGIN_VISITOR = re.compile(r"\s*login\s+visitor\s*", re.IGNORECASE)
 _PATIENCE = 5.0  # seconds; CTSS logs out a caller who has hung up at its next clock trap
+
+
+@contextmanager
+def _excused() -> Iterator[None]:
+    """A chore that fails, as in a full account, must not keep anyone from logging in."""
+    try:
+        yield
+    except FileError as error:
+        warn(f"Housekeeping: {error}")
 
 
 class Reception:
@@ -39,9 +50,21 @@ class Reception:
         deadline = time.monotonic() + _PATIENCE
         while runner.call(runner.switchboard.leaving) & shared and time.monotonic() < deadline:
             time.sleep(0.01)
-        with system.errand() as errand:
-            housekeeping.keep_the_books(system, errand)
-            housekeeping.clear_shared_accounts(system, errand)
+        self._keep_the_books()
+        with _excused(), system.errand() as errand:
+            housekeeping.forget_cut_off_programs(system, errand, shared - set(system.logged_in()))
+            housekeeping.put_exhibits_right(system, errand)
+
+    def after_password(self, call: Call) -> None:
+        """The last user may have been logged out only as this one came in."""
+        system, runner = self._system, self._system.runner
+        if name := runner.call(lambda: runner.switchboard.account_on(call)):
+            with system.errand() as errand:
+                housekeeping.forget_cut_off_programs(system, errand, [name])
+
+    def _keep_the_books(self) -> None:
+        with _excused(), self._system.errand() as errand:
+            housekeeping.keep_the_books(self._system, errand)
 
     def _lend(self, names: Sequence[str], call: Call) -> str | None:
         """The first of these accounts that is free."""
@@ -54,21 +77,21 @@ class Reception:
 
     def lend_visitor(self, call: Call, files: Mapping[FileName, Sequence[int]]) -> Account:
         system = self._system
+        self._keep_the_books()
         with system.errand() as errand:
             name = self._lend(VISITORS, call)
             if name is None:
                 raise FullError("Every visitor's account is in use. Try again when someone has left.")
             visitor = system.account(name)
-            housekeeping.keep_the_books(system, errand)
             exhibits.furnish(system, errand, visitor, files)
         return visitor
 
     def lend_account(self, call: Call, name: str, privileges: int) -> Account:
         """The account itself if it is free and has the privileges, or else an aide with its directory."""
         system = self._system
+        self._keep_the_books()
         with system.errand() as errand:
             account = system.account(name)
-            housekeeping.keep_the_books(system, errand)
             lent = self._lend(([] if privileges & ~account.privileges else [account.name]) + _AIDES, call)
             assert lent  # there are as many aides as lines
             if lent != account.name:
@@ -88,10 +111,13 @@ class CtssLine:
     def __init__(self, reception: Reception, call: Call, runner: Runner) -> None:
         self._reception, self._call = reception, call
         self._portrait = Portrait(runner, call)
-        self._notice = ""
+        self._notice, self._gave_password = "", False
 
     def send(self, *lines: str) -> None:
-        if self._call.state is State.PASSWORD:
+        if self._gave_password:
+            self._reception.after_password(self._call)
+        self._gave_password = self._call.state is State.PASSWORD
+        if self._gave_password:
             self._reception.before_password()
         elif self._call.state is State.COMMAND and len(lines) == 1 and _LOGIN_VISITOR.fullmatch(lines[0]):
             name = self.log_in_visitor({})

@@ -18,6 +18,7 @@ USER_SLOTS = range(3, 41)  # 0 to 2 are the background, the dump daemon and FIB
 _IDLE_LOOP = 0o002000_000000  # TRA 0
 _LOADER_YEAR, _KIT_YEAR = 0o135623, 0o0205  # in core B, while the boot loader is there
 _CYCLE = 0o1776
+_LEFT = 0o7376  # in the decrement, the free blocks of the input buffer
 _DAYS = 0o33445  # the next three are of the file system's cache of directory entries, its "sticky registers"
 _NSTICK = 0o33452
 _TOTAL = 0o33457  # how often it has been asked
@@ -37,6 +38,7 @@ _DATEYR = 0o74500
 _SYSNAM = 0o74477
 _CLKTIM = 0o74453
 
+_CHARACTERS_PER_BLOCK = 9  # of twelve bits
 _INSTRUCTIONS_PER_TICK = 4762  # on a real 7094
 
 DEAD, DORMANT, WORKING, COMMAND_QUEUED, INPUT_WAIT = range(5)  # STATUS
@@ -115,6 +117,11 @@ class Kernel:
     @property
     def user_in_core(self) -> int:
         return self._core[_USER] & 0o77777
+
+    @property
+    def input_room(self) -> int:
+        """The characters that the input buffer, which all users share, is sure to have room for."""
+        return _CHARACTERS_PER_BLOCK * (self._core[_LEFT] >> 18)
 
     def name_of(self, user: int) -> str | None:
         """The account that a user is logged in to."""

@@ -1,7 +1,7 @@
 """Joins callers to the 7750's lines.
 
-CTSS throws typing away when a command ends, and its input buffer is small. So typing is queued here,
-and one line is let go when the supervisor's own table says that the user is waiting for it.
+CTSS throws typing away when a command ends, and it hangs if its small input buffer runs out. So typing is
+queued here, and a line is let go when the supervisor's tables show the user waiting and room for it.
 """
 
 import threading
@@ -18,6 +18,7 @@ from . import kernel
 PUBLIC_LINES, OWNER_LINES, ALL_LINES = 34, 36, 37
 _NUMBERS = range(4, 63)
 _UNREAD = 16_384  # characters; beyond this the guest is made to wait, as for a slow typewriter
+_OVERHEAD = 18  # characters: two blocks, for the start and the end of a line
 _STATES = {kernel.DEAD: State.COMMAND, kernel.DORMANT: State.COMMAND, kernel.INPUT_WAIT: State.INPUT}
 
 
@@ -77,7 +78,7 @@ class Call:
             if self._is_news:
                 self._changed.notify_all()
 
-    def serve(self, guest: State) -> bool:
+    def serve(self, guest: State, admit: Callable[[str], bool]) -> bool:
         """Move text each way, given what the guest is doing. True if that gave the machine work."""
         typewriter = self.typewriter
         if guest is self.state and not (self._key or typewriter.has_printed):
@@ -97,6 +98,8 @@ class Call:
                     self._set(State.BUSY)
                     return True
             if self._typing and guest not in (State.BUSY, State.CLOSED):
+                if not admit(self._typing[0]):
+                    return False
                 typewriter.type(self._typing.popleft() + "\n")
                 self.work = 0
                 return True
@@ -113,6 +116,7 @@ class Switchboard:
         self._control, self._kernel, self._wake = control, supervisor, wake
         self._calls: dict[int, Call] = {}
         self._free = deque(_NUMBERS)
+        self._room = 0  # in the input buffer, in this round
 
     def dial(self, limit: int) -> Call:
         if len(self._calls) >= limit:
@@ -120,6 +124,10 @@ class Switchboard:
         number = self._free.popleft()
         call = self._calls[number] = Call(self._control.dial(number), self._wake)
         return call
+
+    def account_on(self, call: Call) -> str | None:
+        user = self._kernel.user_on(call.typewriter.number) if call.typewriter.connected else None
+        return None if user is None else self._kernel.name_of(user)
 
     def leaving(self) -> set[str]:
         """The accounts of those who have hung up, and whom CTSS has yet to log out."""
@@ -133,7 +141,7 @@ class Switchboard:
         if self._control.calling:
             return True  # CTSS has not yet seen all that was typed
         supervisor, stirred = self._kernel, False
-        running = supervisor.user_in_core
+        running, self._room = supervisor.user_in_core, supervisor.input_room
         for number, call in list(self._calls.items()):
             user = supervisor.user_on(number)
             if user is None or not call.typewriter.connected:
@@ -144,16 +152,24 @@ class Switchboard:
                     state = State.PASSWORD
                 elif user == running:
                     call.work += instructions
-            if call.serve(state):
+            if call.serve(state, self._admit):
                 stirred = True
             elif user is None:  # only now is the line safe to give to someone else
                 del self._calls[number]
                 self._free.append(number)
         return stirred
 
+    def _admit(self, line: str) -> bool:
+        """CTSS says "Please stop typing" to a user who holds half as much as is left."""
+        size = len(line) + _OVERHEAD
+        if 3 * size > self._room:
+            return False
+        self._room -= size
+        return True
+
     def hang_up_all(self) -> None:
         """Pass on what has been printed, and close every line."""
         for call in self._calls.values():
-            while call.serve(State.CLOSED):
+            while call.serve(State.CLOSED, self._admit):
                 pass
             call.typewriter.hang_up()

@@ -1,0 +1,143 @@
+"""Kits of our own making, which hold no CTSS."""
+
+import http.server
+import io
+import shutil
+import tarfile
+import threading
+import zipfile
+from functools import partial
+from wsgiref.simple_server import make_server
+
+import pytest
+from dulwich import porcelain
+from dulwich.repo import Repo
+from dulwich.server import DictBackend
+from dulwich.web import make_wsgi_chain
+
+from ctss._errors import KitError
+from ctss._install import fetch as fetching
+from ctss._install.kit import FILE_TAPES, PROGRAM_TAPES
+
+
+@pytest.fixture
+def fetch(tmp_path):
+    (tmp_path / "scratch").mkdir()
+    return lambda source: fetching.fetch(str(source), tmp_path / "scratch")
+
+
+@pytest.fixture
+def source(tmp_path):
+    (tmp_path / "source" / "deep").mkdir(parents=True)
+    (tmp_path / "source" / "deep" / "setup.tap").write_bytes(b"\x8f" * 3000)
+    return tmp_path / "source"
+
+
+@pytest.fixture
+def serving():
+    servers = []
+
+    def serve(server):
+        servers.append(server)
+        threading.Thread(target=partial(server.serve_forever, 0.01)).start()
+        return f"http://127.0.0.1:{server.server_port}"
+
+    yield serve
+    for server in servers:
+        server.shutdown()
+        server.server_close()
+
+
+@pytest.fixture
+def web(serving, tmp_path):
+    handler = partial(http.server.SimpleHTTPRequestHandler, directory=tmp_path)
+    return serving(http.server.HTTPServer(("127.0.0.1", 0), handler))
+
+
+@pytest.fixture
+def commit(source):
+    porcelain.init(source)
+    porcelain.add(source, [source / "deep" / "setup.tap"])
+    return porcelain.commit(
+        source, b"A kit", author=b"A <a@example.org>", committer=b"A <a@example.org>"
+    ).decode()
+
+
+def is_whole(folder):
+    return (folder / "deep" / "setup.tap").read_bytes() == b"\x8f" * 3000
+
+
+@pytest.mark.parametrize("kind", ["tar", "gztar", "bztar", "xztar", "zip"])
+def test_archives(fetch, source, tmp_path, kind):
+    assert is_whole(fetch(shutil.make_archive(tmp_path / "kit", kind, source))[0])
+
+
+def test_an_archive_on_the_web(fetch, source, tmp_path, web):
+    shutil.make_archive(tmp_path / "kit", "gztar", source)
+    assert is_whole(fetch(f"{web}/kit.tar.gz")[0])
+
+
+@pytest.mark.parametrize("path", ["/kit", "/kit.git"])
+def test_a_git_url(fetch, source, commit, serving, path):
+    with Repo(source) as repository:
+        url = serving(make_server("127.0.0.1", 0, make_wsgi_chain(DictBackend({path: repository}))))
+        folder, found = fetch(url + path)
+    assert is_whole(folder) and found == commit
+
+
+def test_a_local_git_url(fetch, source, commit):
+    folder, found = fetch(source.as_uri())
+    assert is_whole(folder) and found == commit
+
+
+@pytest.mark.parametrize(("path", "message"), [("/missing.zip", "404"), ("/", "not a tar or zip")])
+def test_a_url_with_no_kit(fetch, web, path, message):
+    with pytest.raises(KitError, match=message):
+        fetch(web + path)
+
+
+@pytest.mark.parametrize("kind", ["tar", "gztar", "zip"])
+def test_a_truncated_archive(fetch, source, tmp_path, kind):
+    (source / "noise").write_bytes(bytes(range(256)) * 400)
+    archive = tmp_path / shutil.make_archive(tmp_path / "kit", kind, source)
+    archive.write_bytes(archive.read_bytes()[: archive.stat().st_size // 2])
+    with pytest.raises(KitError, match="cut short"):
+        fetch(archive)
+
+
+@pytest.mark.parametrize(
+    "name", ["../../escaped", "a/../../../escaped", "..\\..\\escaped", "C:/escaped", "ABSOLUTE"]
+)
+def test_an_archive_cannot_write_outside_its_folder(fetch, tmp_path, name):
+    with zipfile.ZipFile(tmp_path / "kit.zip", "w") as archive:
+        archive.writestr(name.replace("ABSOLUTE", str(tmp_path / "escaped")), "x")
+    with pytest.raises(KitError, match="outside"):
+        fetch(tmp_path / "kit.zip")
+    assert not list(tmp_path.rglob("escaped"))
+
+
+def test_links_in_an_archive_are_not_followed(fetch, tmp_path):
+    link, file = tarfile.TarInfo("out"), tarfile.TarInfo("out/escaped")
+    link.type, link.linkname = tarfile.SYMTYPE, str(tmp_path)
+    with tarfile.open(tmp_path / "kit.tar", "w") as archive:
+        archive.addfile(link)
+        archive.addfile(file, io.BytesIO())
+    fetch(tmp_path / "kit.tar")
+    assert not (tmp_path / "escaped").exists()
+
+
+@pytest.mark.parametrize("kind", ["gztar", "zip"])
+def test_an_archive_cannot_unpack_past_the_limit(fetch, source, tmp_path, monkeypatch, kind):
+    monkeypatch.setattr(fetching, "LARGEST", 2000)
+    with pytest.raises(KitError, match="holds more than"):
+        fetch(shutil.make_archive(tmp_path / "kit", kind, source))
+
+
+def test_missing_wrong_and_partial_kits_are_told_apart(command, source, tmp_path):
+    assert "There is no kit" in command("install", "--kit", tmp_path / "nowhere", status=1).stderr
+    assert "not a CTSS kit" in command("eliza", "--kit", tmp_path / "home", status=1).stderr
+    assert "lacks dsetup.tap" in command("install", "--kit", source, status=1).stderr
+    for name in (*PROGRAM_TAPES, *FILE_TAPES):
+        (source / "deep" / f"{name}.tap").write_bytes(b"\xc0" + b"\x40" * 77 + b"\x8f")
+    assert "kit is damaged" in command("install", "--kit", source, status=1).stderr
+    assert "not installed" in command("ls", "guest", status=1).stderr

@@ -1,0 +1,32 @@
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from ctss._line import LONGEST_LINE
+from ctss._telnet.keyboard import Keyboard
+from ctss._telnet.protocol import Telnet
+
+STREAM = b"a\r\nb\r\0c\rd\n\xff\xfd\x01e\xff\xfa\x18junk\r\xff\xf0f\r\xff\xfb\x1f\n\xff\xf4\r\r"
+
+
+@settings(derandomize=True, database=None, deadline=None)
+@given(st.sets(st.integers(1, len(STREAM) - 1)))
+def test_it_does_not_matter_where_reads_end(cuts):
+    telnet, edges = Telnet(), [0, *sorted(cuts), len(STREAM)]
+    pieces = [telnet.receive(STREAM[start:end]) for start, end in zip(edges, edges[1:], strict=False)]  # noqa: RUF007
+    assert b"".join(keys for keys, _ in pieces) == b"a\nb\nc\nd\nef\n\x03\n\n"
+    assert b"".join(answer for _, answer in pieces) == b"\xff\xfe\x1f"
+    assert telnet.echoing
+
+
+def test_editing_and_its_echo():
+    keyboard = Keyboard()
+    keyboard.press("ab\x7fé\x1b[Dx\x15can’t\nnext".encode())  # noqa: RUF001
+    assert keyboard.take() == ("can't", "ab\b \bex" + "\b \b" * 3 + "can't")
+    assert keyboard.take() == (None, "next")
+
+
+def test_an_endless_line_is_not_kept():
+    keyboard = Keyboard()
+    keyboard.press(b"x" * 5000 + b"\nok\n")
+    assert (len(keyboard.take()[0]), keyboard.excess) == (LONGEST_LINE, 5000 - LONGEST_LINE)
+    assert (keyboard.take()[0], keyboard.excess) == ("ok", 0)

@@ -1,0 +1,138 @@
+"""Sudden death, damage, and the passing of time."""
+
+import sqlite3
+from contextlib import closing
+from datetime import datetime
+
+import pytest
+
+import ctss
+from ctss._disk.check import check
+from ctss._disk.filesystem import MASTER, FileSystem
+from ctss._disk.layout import open_disks
+from ctss._disk.names import FileName, Folder
+from ctss._disk.storage import RUNNING, Storage
+from ctss._errors import DiskError
+from ctss._supervisor.operator import Operator
+from emu7094 import MediaError
+from tools import kill_test, soak
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_kill_9_loses_nothing(home, seed):
+    assert kill_test.trial(home, seed, kit=None) == []
+
+
+def test_a_failed_salvage_falls_back_and_keeps_the_damaged_disks(home, command):
+    command("run", "guest", "mad hello")
+    with closing(open_disks(home / "disks.sqlite")) as disks:
+        master = disks.track(2, 0, 0, changing=True)
+        for n in range(2, 100):
+            master[n] = 0o123456_701234
+        disks.labels[RUNNING] = "yes"
+        disks.save()
+    result = command("ls", "guest")
+    assert "last clean disks" in result.stderr
+    assert "HELLO  BSS" in result.stdout
+    assert len(list((home / "kept").glob("*.sqlite"))) == 1
+
+
+@pytest.mark.parametrize(
+    "damage",
+    [
+        lambda d: d[: len(d) // 2],
+        lambda d: b"junk" * 999,
+        lambda d: b"",
+        lambda d: d[:900_000] + bytes(9000) + d[909_000:],
+    ],
+)
+def test_a_damaged_store_is_named_left_alone_and_can_be_restored(home, command, damage):
+    store = home / "disks.sqlite"
+    store.write_bytes(damaged := damage(store.read_bytes()))
+    assert "ctss disk restore" in command("ls", "guest", status=1).stderr
+    assert store.read_bytes() == damaged
+    command("disk", "restore")
+    assert "HELLO" in command("ls", "guest").stdout
+    assert [path.read_bytes() for path in (home / "kept").glob("*.sqlite")] == [damaged]
+
+
+def test_a_store_from_a_later_version_is_left_alone(home, command):
+    with closing(sqlite3.connect(home / "disks.sqlite")) as database:
+        database.execute("PRAGMA user_version = 99")
+    before = (home / "disks.sqlite").read_bytes()
+    assert "later version" in command("eliza", status=1).stderr
+    assert (home / "disks.sqlite").read_bytes() == before
+
+
+def test_a_full_host_disk_loses_only_what_could_not_be_saved(home, monkeypatch):
+    def full(*_):
+        raise MediaError("database or disk is full.")
+
+    with ctss.System() as system:
+        system.put("guest", "before", "text", "SAFE")
+    system = ctss.System()
+    with monkeypatch.context() as patch:
+        system.login("guest").close()
+        patch.setattr("emu7094._media.store.Store.save", full)
+        system.put("guest", "during", "text", "IN MEMORY")
+        assert system.get("guest", "during", "text") == "IN MEMORY\n"
+        with pytest.raises(DiskError, match="full"):
+            system.close()
+    with ctss.System() as system:
+        assert system.get("guest", "before", "text") == "SAFE\n"
+        assert system._host.check() == []
+
+
+def test_the_check_finds_damage_and_the_salvager_mends_it(home, command):
+    with closing(open_disks(home / "disks.sqlite")) as disks:
+        files = FileSystem(disks)
+        table = next(entry for entry in files.entries(MASTER) if entry.name.name1 == "DISKUT")
+        for place, _ in list(files.chain(table.first))[:2]:
+            record = place.words(disks, changing=True)
+            for n in range(10, 400):
+                record[n] = 0o777777_777777
+        disks.save()
+    assert "marked free" in command("disk", "check", status=1).stdout
+    command("disk", "salvage")
+    command("disk", "check")
+
+
+def test_the_check_finds_a_broken_chain(home):
+    with closing(open_disks(home / "disks.sqlite")) as disks:
+        files = FileSystem(disks)
+        entry = files.find(Folder("M1416", "GUEST"), FileName("CQA1", "MAD"))
+        list(files.chain(entry.first))[1][0].words(disks, changing=True)[2] = 7
+        assert "CQA1 MAD in GUEST is broken" in check(disks)[0]
+
+
+def test_a_boot_repeats_exactly(home):
+    def boot():
+        with closing(Storage(home).open()) as disks:
+            operator = Operator(disks, datetime(1966, 1, 1, 9))
+            operator.machine.set_timer()
+            operator.boot()
+            return operator.machine.instructions, operator.machine.core.tobytes(), operator.printed
+
+    first = boot()
+    assert first == boot()
+    assert "TIME ARE 010166" in first[2][0] and "01/01/66" in first[2][1]
+
+
+def test_left_on_over_a_new_year(home):
+    assert soak.soak(home, start=datetime(2027, 12, 31, 22), days=0.15, visits=12).problems == []
+
+
+def test_disks_go_to_s709s_form_and_back(home, command, tmp_path):
+    command("run", "guest", "mad hello")
+    command("disk", "export", tmp_path / "dasd")
+    assert sum(path.stat().st_size for path in (tmp_path / "dasd").iterdir()) == 487_460_612
+    assert "--replace" in command("disk", "export", tmp_path / "dasd", status=1).stderr
+    command("run", "guest", "delete hello bss")
+    command("disk", "import", tmp_path / "dasd")
+    assert "HELLO WORLD" in command("run", "guest", "loadgo hello").stdout
+    assert "IN WHAT WAY" in command("eliza", "--script", 200, typing="Men are all alike.").stdout
+    with (tmp_path / "dasd" / "DISK2.BIN").open("r+b") as file:
+        file.truncate(1000)
+    assert "cut short" in command("disk", "import", tmp_path / "dasd", status=1).stderr
+    for path in (tmp_path / "dasd").iterdir():
+        path.unlink()
