@@ -2,6 +2,7 @@
 
 import asyncio
 from concurrent.futures import Executor
+from contextlib import suppress
 from dataclasses import asdict
 from typing import cast
 
@@ -52,11 +53,12 @@ class Consultation(Visit, Onlooker):
             await self._in_thread(doctor.close)
 
     async def _show_progress(self) -> None:
-        while True:
-            await asyncio.sleep(_PROGRESS_EVERY)
-            if self.line:
-                work = await self._in_thread(cast("CtssLine | StandAloneLine", self.line).work)
-                self._tell({"event": "progress", "instructions": work})
+        with suppress(HungUpError):  # `_work` meets it too
+            while True:
+                await asyncio.sleep(_PROGRESS_EVERY)
+                if self.line:
+                    work = await self._in_thread(cast("CtssLine | StandAloneLine", self.line).work)
+                    self._tell({"event": "progress", "instructions": work})
 
     async def _take_turn(self, doctor: Conversation, typed: str) -> None:
         self._set(State.BUSY)

@@ -4,7 +4,7 @@ from dataclasses import asdict
 from typing import Any
 
 from .._disk import text
-from .._disk.names import TAPE, FileName
+from .._disk.names import TAPE
 from .._eliza.casting import OUR_SCRIPT, installed_tapes
 from .._eliza.scripts import Entry, FaultyScript, Script, parse_script
 from .._eliza.scripts.model import spaced
@@ -24,7 +24,10 @@ def read_tape(host: Host | None, tape: int) -> str:
         raise ScriptError(f"There is no script {tape}. Choose from {', '.join(map(str, known))}.")
     if host is None:
         return (data_folder("eliza_src") / f"tape.{tape}").read_text(encoding="ascii")
-    return text.to_text(host.read_exhibit(FileName(TAPE, f"{tape:03}"))) or ""
+    name = next(
+        name for name in host.exhibits() if name.name1 == TAPE and name.name2.zfill(3) == f"{tape:03}"
+    )
+    return text.to_text(host.read_exhibit(name)) or ""
 
 
 def lay_open(source: str, name: str) -> dict[str, Any]:

@@ -49,6 +49,7 @@ class Page:
         self._allowance = Allowance()
         self._unsent: asyncio.Queue[Message] = asyncio.Queue()
         self._attached: Visit | None = None
+        self._tasks: list[asyncio.Task[None]] = []
         self._actions: dict[str, Callable[[Message], Awaitable[Message | None]]] = {
             "hello": self._hello,
             "resume": self._resume,
@@ -131,6 +132,7 @@ class Page:
 
     async def _make_way(self) -> None:
         if visit := self._own_visit:
+            await visit.end()  # while it can still tell the page so
             await self._room.forget(visit)
 
     # Requests

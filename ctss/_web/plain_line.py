@@ -9,9 +9,13 @@ from .._errors import Error, HungUpError
 from .._host.host import Host
 from .._line import Line, State
 from .._session import check_typable
-from .visit import Visit
+from .visit import IDLE, Visit
 
 _CHARACTERS_A_SECOND = 20_000  # a program that prints for ever is made to wait
+_ADVICE = (
+    "Type “login visitor” for an account of your own, then try “listf” or “r eliza”; “logout” ends. "
+    "As in 1965, # rubs out a character, and @ and ? wipe out the line."
+)
 
 
 class PlainLine(Visit):
@@ -34,6 +38,7 @@ class PlainLine(Visit):
 
     async def _work(self) -> None:
         line = self._line = await self._in_thread(self._host.dial)
+        self._mark("notice", _ADVICE)
         tasks = [asyncio.create_task(job) for job in (self._copy(line), self._type(line))]
         try:
             for task in (await asyncio.wait(tasks, return_when=asyncio.FIRST_COMPLETED))[0]:
@@ -63,7 +68,10 @@ class PlainLine(Visit):
         """A line is shown only when the guest takes it, for only then is it known not to be a password."""
         while (typed := await self._next_line()) is not None:
             keys = self._keys_pressed
-            await self._wants_typing.wait()
+            try:
+                await asyncio.wait_for(self._wants_typing.wait(), IDLE)
+            except TimeoutError:
+                return self._mark("notice", "The program never came back for that line, so it was cut off.")
             if keys != self._keys_pressed:
                 continue
             waiting = self.state

@@ -6,8 +6,9 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from typing import Any, TypeVar
 
+from .._disk.names import FileName
 from .._disk.storage import HOW_TO_INSTALL
-from .._eliza.casting import ORIGINAL, PUBLISHED, Casting, cast
+from .._eliza.casting import ORIGINAL, PROGRAMS, PUBLISHED, Casting
 from .._eliza.standalone import StandAloneLine
 from .._errors import Error, FullError, NotInstalledError
 from .._host.host import Host
@@ -42,7 +43,7 @@ class Room:
 
     def describe(self) -> Message:
         """In a thread."""
-        has_original = cast(self.host, None, None).version == ORIGINAL
+        has_original = self.host and FileName(PROGRAMS[ORIGINAL], "SAVED") in self.host.exhibits()
         return {
             "ctss": self.host is not None,
             "versions": [ORIGINAL, PUBLISHED] if has_original else [PUBLISHED],
@@ -72,7 +73,7 @@ class Room:
         return [visit for visit in self._visits.values() if visit.state is not State.CLOSED]
 
     def resume(self, token: str) -> Visit | None:
-        if waiting := self._waiting.pop(token, None):
+        if token in self._visits and (waiting := self._waiting.pop(token, None)):
             waiting.cancel()
         return self._visits.get(token)
 
@@ -82,21 +83,22 @@ class Room:
         async def wait_for_page() -> None:
             await asyncio.sleep(GRACE)
             await self.forget(visit)
-            self._waiting.pop(visit.token, None)
+            del self._waiting[visit.token]
 
         visit.listener = None
         self._waiting[visit.token] = asyncio.create_task(wait_for_page())
 
     async def forget(self, visit: Visit) -> None:
         visit.listener = None
-        await visit.end()
         self._visits.pop(visit.token, None)
+        await visit.end()
 
     async def close(self) -> None:
         self._watchers.clear()
-        for task in self._waiting.values():
-            task.cancel()
-        await asyncio.gather(*(visit.end() for visit in self._visits.values()), *filter(None, [self._panel]))
+        for token in self._visits.keys() & self._waiting.keys():
+            self._waiting.pop(token).cancel()
+        ending = [*(visit.end() for visit in self._visits.values()), *self._waiting.values()]
+        await asyncio.gather(*ending, *filter(None, [self._panel]))
         self._threads.shutdown(wait=False)
 
     # The panel

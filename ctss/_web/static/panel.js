@@ -31,7 +31,7 @@ function sprite(stops) {
 }
 
 const DARK = sprite([[0, "#43362a"], [0.24, "#271f19"], [0.28, "#0a0a0b"], [0.33, "#565b61"], [0.37, "#565b6100"]]);
-const LIT = sprite([[0, "#fffbe8"], [0.13, "#ffdf94"], [0.27, "#ff9d2e"], [0.36, "#ff7a1466"], [0.66, "#ff6a0000"]]);
+const LIT = sprite([[0, "#fffbe8"], [0.14, "#ffdc85"], [0.28, "#ff9a1f"], [0.37, "#ff7a1470"], [0.64, "#ff6a0000"]]);
 
 class Register {
   constructor(name, label, width, letters = "") {
@@ -65,7 +65,7 @@ class Register {
     }
     this.glow.forEach((_, n) => pen.drawImage(DARK, left(n), height / 2 - PITCH));
     this.glow.forEach((glow, n) => {
-      pen.globalAlpha = glow ** 0.8;
+      pen.globalAlpha = glow ** 0.6;
       pen.drawImage(LIT, left(n), height / 2 - PITCH);
     });
   }
@@ -106,10 +106,8 @@ function watch() {
 on("panel", (reading) => {
   showRate(reading);
   showUsers(reading);
-  const isDark = registers.every(({ glow }) => !glow.some(Boolean));
-  if ($("hold").checked && !isDark) return;
-  if (isDark && $("hold").checked && !reading.lamps.ac.match(/[^0]/)) return;
-  for (const register of registers) {
+  // While they are held, a register is still lit once, so that the panel is not left dark.
+  for (const register of registers.filter(({ wanted }) => !$("hold").checked || !wanted.some(Boolean))) {
     register.wanted = [...reading.lamps[register.name]].map((digit) => digit / BRIGHTEST);
   }
   if (!timer) animate();

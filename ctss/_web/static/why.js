@@ -26,10 +26,10 @@ export function reset(visit) {
   const step = (name, text) => make("li", make("h3", name), make("p", text));
   fill(
     $("why-body"),
-    make("p.invitation", "Choose any of ELIZA’s replies on the paper, and see how the trick was done."),
+    make("p.invitation", "Choose any reply on the paper, and see how it was made."),
     make(
       "ol.steps",
-      step("Keyword", "It scans your sentence for the word that its script ranks highest."),
+      step("Keyword", "ELIZA picks the word that its script ranks highest."),
       step("Pattern", "That word’s patterns cut the sentence into numbered parts."),
       step("Template", "Some of your own words go into a ready-made reply."),
     ),
@@ -64,16 +64,20 @@ function explain({ text, why }, element) {
 
 function steps(why, reply) {
   const step = (name, ...content) => make("li", make("h3", name), make("div", content));
-  const inferred = why.inferred.includes("template") && [
-    make("p", make("em.inferred", "Inferred"), " The program does not keep this; it is the memo that fits."),
-  ];
+  const inferred =
+    why.inferred.includes("template") &&
+    make("p.aside", make("em.inferred", "Inferred"), " The program does not keep this; it is the memo that fits.");
+  const unobeyed =
+    why.evidence === "core" &&
+    /^(=|PRE \(|NEWKEY$)/.test(why.template) &&
+    make("p.aside", "This is an instruction, which the 1965 program prints instead of obeying.");
   // The reply is shown as printed. It is coloured by part only if the parts add up to just that.
-  const filled = make("p.quoted", showTemplate(why.template, (number) => why.parts[number - 1] ?? ""));
+  const filled = make("p.quoted", showTemplate(why.template, (number) => why.parts[number - 1]));
   const addsUp = filled.textContent.replace(/\s/g, "") === reply.replace(/\s/g, "");
   return [
     step(why.source === "MEMORY" ? "Memory" : "Keyword", keywords(why)),
     why.pattern.length && step("Pattern", parts(why)),
-    why.template && step("Template", make("p.rule", showTemplate(why.template)), inferred),
+    why.template && step("Template", make("p.rule", showTemplate(why.template)), inferred, unobeyed),
     step("Reply", addsUp ? filled : make("p.quoted", reply)),
   ];
 }
@@ -103,7 +107,7 @@ function parts({ pattern, parts }) {
       make("span.term", make("b", String(n + 1)), " ", make("code", term), " ", make("i", meaning(term))),
       parts[n] ? make("span.words", parts[n]) : make("span.words.empty", "nothing"),
     );
-  return [make("ol.parts", pattern.map(cell)), make("p.aside", "Your words, after swaps such as “my” for “your”.")];
+  return [make("ol.parts", pattern.map(cell)), make("p.aside", "Your words, after swaps such as “my” to “your”.")];
 }
 
 $("why-back").onclick = () => chosen.focus();
