@@ -57,9 +57,10 @@ class StandAloneLine:
         with self._changed:
             self._changed.wait_for(lambda: self._is_news or self._state is State.CLOSED, timeout)
             if (early := self._due - time.monotonic()) > 0:
-                self._changed.wait_for(lambda: self._state is State.CLOSED, min(early, timeout or early))
-                if self._state is not State.CLOSED and time.monotonic() < self._due:
-                    return Output("", State.BUSY)
+                patience = early if timeout is None else min(early, timeout)
+                self._changed.wait_for(lambda: self._state is State.CLOSED, patience)
+                if time.monotonic() < self._due:
+                    return Output("", State.CLOSED if self._state is State.CLOSED else State.BUSY)
             printed, self._printed, self._is_news = self._printed, "", False
             return Output(printed, self._state)
 

@@ -42,7 +42,7 @@ class Consultation(Visit, Onlooker):
             progress.cancel()
         try:
             self._has_greeted = True
-            self._mark("system", self._printed.rpartition(doctor.greeting or "INPUT")[0])
+            self._mark("system", self._printed.rpartition(doctor.greeting or "\n")[0])
             self._mark("greeting", doctor.greeting)
             while not doctor.ended:
                 self._set(State.INPUT)

@@ -13,8 +13,8 @@ import * as why from "./why.js";
 
 const DEFAULT_TAPES = { 1965: 100, 1966: 300 };
 const PAPERS_TAPE = 200;
-// Instructions to read one word of a script, measured on tape 200. They only scale the progress bar.
-const LOADING_COST = { 1965: 8700, 1966: 1100 };
+// Instructions to read one word of a script, measured on tapes 100 and 300. They only scale the progress bar.
+const LOADING_COST = { 1965: 10000, 1966: 1700 };
 const HINTS = { command: "Type a command", input: "Type here, then press Return", password: "Password" };
 
 const line = $("line");
@@ -148,7 +148,7 @@ on("hello", ({ versions, ctss, authentic }) => {
   if (!versions.includes(1965)) {
     $("about-1965").textContent = "Weizenbaum’s own code is not installed here. It comes with Team ELIZA’s kit.";
   }
-  $("or-dial").hidden = !ctss;
+  $("dial").hidden = !ctss;
   paper.hurriesLogin = !authentic;
   suggestScript();
 });

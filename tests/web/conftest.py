@@ -1,0 +1,144 @@
+"""A web server in a thread of its own, and callers that use it as the page does."""
+
+import asyncio
+import threading
+from contextlib import AsyncExitStack
+
+import aiohttp
+import pytest
+
+from ctss._web.server import serve_web
+
+PATIENCE = 60  # seconds
+
+
+class Site:
+    def __init__(self, host, authentic):
+        self._loop = asyncio.new_event_loop()
+        self._thread = threading.Thread(target=self._loop.run_forever, daemon=True)
+        self._thread.start()
+        self._closing = AsyncExitStack()
+        self.run(self._open(host, authentic))
+
+    async def _open(self, host, authentic):
+        unlimited = aiohttp.TCPConnector(limit=0)
+        self._client = await self._closing.enter_async_context(aiohttp.ClientSession(connector=unlimited))
+        self.port = await self._closing.enter_async_context(serve_web(host, "127.0.0.1", 0, authentic))
+        self.url = f"http://127.0.0.1:{self.port}"
+
+    def run(self, work):
+        async def wait():
+            return await work
+
+        return asyncio.run_coroutine_threadsafe(wait(), self._loop).result(PATIENCE)
+
+    def get(self, path, **headers):
+        """The response, and its text."""
+        response = self.run(self._client.get(self.url + path, headers=headers))
+        return response, self.run(response.text())
+
+    def call(self, **options):
+        return Caller(self, self.run(self._client.ws_connect(f"{self.url}/socket", **options)))
+
+    def close(self):
+        if not self._loop.is_closed():
+            self.run(self._closing.aclose())
+            self._loop.call_soon_threadsafe(self._loop.stop)
+            self._thread.join()
+            self._loop.close()
+
+
+class Caller:
+    def __init__(self, site, socket):
+        self.site, self.socket = site, socket
+        #: Every event so far, and how many of them `wait_for` has gone past.
+        self.events, self._seen = [], 0
+
+    def _receive(self):
+        message = self.site.run(self.socket.receive_json())
+        if "event" in message:
+            self.events.append(message)
+        return message
+
+    def ask(self, action, **details):
+        self.site.run(self.socket.send_json({"do": action, "id": 1, **details}))
+        while "event" in (answer := self._receive()):
+            pass
+        return answer
+
+    def wait_for(self, event, **fields):
+        while True:
+            if self._seen == len(self.events):
+                self._receive()
+                continue
+            message, self._seen = self.events[self._seen], self._seen + 1
+            if message["event"] == event and fields.items() <= message.items():
+                return message
+
+    def start(self, version=1966, **script):
+        """Returns the greeting."""
+        assert self.ask("start", version=version, **(script or {"tape": 300})) == {"id": 1}
+        self.token = self.wait_for("visit")["token"]
+        return self.wait_for("mark", kind="greeting")["text"]
+
+    def say(self, text):
+        assert self.ask("type", text=text) == {"id": 1}
+        return self.wait_for("mark", kind="reply")
+
+    def paper(self, *kinds):
+        return [e["text"] for e in self.events if e["event"] == "mark" and (e["kind"] in kinds or not kinds)]
+
+    def close_code(self):
+        """Wait for the server to hang up."""
+        while not self.socket.closed:
+            self.site.run(self.socket.receive())
+        return self.socket.close_code
+
+    def leave(self):
+        self.site.run(self.socket.close())
+
+
+@pytest.fixture
+def open_site(caplog):
+    """Whatever a test sends, the server must log no traceback."""
+    sites = []
+
+    def open_one(host=None, authentic=False):
+        sites.append(Site(host, authentic))
+        return sites[-1]
+
+    yield open_one
+    for site in sites:
+        site.close()
+    assert not [record.getMessage() for record in caplog.get_records("call") if record.exc_info]
+
+
+@pytest.fixture
+def site(open_site):
+    """With the stand-alone ELIZA."""
+    return open_site()
+
+
+@pytest.fixture
+def ctss_site(system, open_site):
+    site = open_site(system._host)
+    yield site
+    site.close()
+
+
+@pytest.fixture(scope="session")
+def garden():
+    """A script of ours with one of everything that both ELIZAs obey."""
+    return """(WELCOME TO THE SHED)
+(ME = YOU)
+(ROSES DLIST(/FLOWER))
+(MY = YOUR 2
+  ((0 YOUR (/FLOWER) 0) (HOW MUCH SUN DO YOUR 3 GET) (SO THE 3 4))
+  ((0) (IS IT REALLY YOURS)))
+(DANDELIONS (=WEEDS))
+(WEEDS ((0 (* BIG TALL) 0) (PULL THE 2 ONES)))
+(MEMORY MY
+  (0 YOUR 0 = BACK TO YOUR 3) (0 YOUR 0 = BACK TO YOUR 3)
+  (0 YOUR 0 = BACK TO YOUR 3) (0 YOUR 0 = BACK TO YOUR 3))
+(NONE ((0) (WHAT ELSE IS GROWING)))
+"""

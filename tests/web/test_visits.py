@@ -1,0 +1,124 @@
+"""Conversations over the socket, with the stand-alone ELIZA."""
+
+import json
+
+import ctss
+from ctss._web import room, visit
+
+
+def test_replies_are_those_of_the_python_api(site):
+    lines = ["I am tired of my job.", "Why do you ask?", "Café ☕ <b>", "Nothing", "*free"]
+    caller = site.call()
+    with ctss.System() as system, system.eliza() as doctor:
+        assert caller.start() == doctor.greeting
+        for line in lines:
+            assert caller.say(line)["text"] == doctor.say(line)
+    assert caller.paper("said") == lines
+    assert caller.paper("notice") == ["Left out what ELIZA cannot read: ☕ < >"]
+
+
+def test_lines_typed_ahead_are_answered_in_order(site):
+    caller = site.call()
+    caller.ask("start", version=1966, name="echo", text="(HI) (NONE ((0) (1)))")
+    for word in ("one", "two", "three"):
+        caller.ask("type", text=word)
+    caller.wait_for("mark", text="THREE")
+    assert caller.paper() == ["HI", "one", "ONE", "two", "TWO", "three", "THREE"]
+
+
+def test_a_reload_picks_the_conversation_up(site, garden):
+    first = site.call()
+    first.start(name="garden", text=garden)
+    first.say("My roses ignore me")
+    first.leave()
+    second = site.call()
+    assert second.ask("resume", token=first.token)["resumed"]
+    found = second.wait_for("visit")
+    assert found["about"] == {"mode": "eliza", "version": 1966, "script": "garden", "system": "stand-alone"}
+    assert [mark["text"] for mark in found["paper"]] == first.paper()
+    assert second.say("My roses ignore me")["text"] == "SO THE ROSES IGNORE YOU"  # the rule's second reply
+
+
+def test_a_second_tab_takes_the_visit_over(site):
+    first, second = site.call(), site.call()
+    first.start()
+    second.ask("resume", token=first.token)
+    first.wait_for("moved")
+    assert "no line" in first.ask("type", text="hello")["error"]
+    first.leave()
+    assert second.say("hello")["text"]
+
+
+def test_visitors_do_not_see_each_other(site):
+    one, other = site.call(), site.call()
+    one.start()
+    other.start()
+    other.ask("watch", on=True)
+    assert other.wait_for("panel")["visits"] == 2
+    assert "ZEPPELIN" in json.dumps(one.say("My zeppelin is missing"))
+    while not other.wait_for("panel")["lamps"]["ic"].strip("0"):
+        pass
+    for line in ("one", "two", "three", "four"):  # past a turn on which a memory would come back
+        other.say(line)
+    assert "ZEPPELIN" not in json.dumps(other.events).upper()
+    assert not site.call().ask("resume", token="a guess")["resumed"]
+
+
+def test_a_full_room_says_so_until_an_abandoned_tab_is_given_up(site, monkeypatch):
+    monkeypatch.setattr(room, "LINES", 1)
+    monkeypatch.setattr(room, "GRACE", 0)
+    first, second = site.call(), site.call()
+    first.start()
+    assert "lines are in use" in second.ask("start", version=1966, tape=300)["error"]
+    assert first.start()  # starting again needs no second line
+    first.leave()
+    second.ask("watch", on=True)
+    second.wait_for("panel", visits=0)
+    assert not second.ask("resume", token=first.token)["resumed"]
+    assert second.start()
+
+
+def test_a_silent_visitor_is_hung_up_on(site, monkeypatch):
+    monkeypatch.setattr(visit, "IDLE", 0)
+    caller = site.call()
+    caller.start()
+    caller.wait_for("state", state="closed")
+    assert "line has been freed" in caller.paper("notice")[0]
+    assert "Start again" in caller.ask("type", text="hello")["error"]
+
+
+def test_a_farewell_ends_the_visit(site):
+    caller = site.call()
+    caller.start(name="rules", text="/spade/ => /shovel/")
+    assert caller.say("bye")["text"]
+    assert caller.wait_for("state", state="closed")
+
+
+def test_at_true_speed_loading_shows_progress_and_can_be_given_up(open_site):
+    caller = open_site(authentic=True).call()
+    caller.ask("start", version=1966, tape=300)
+    first, second = (caller.wait_for("progress")["instructions"] for _ in range(2))
+    assert second > first
+    caller.ask("end")
+    assert caller.wait_for("state", state="closed")
+    assert not caller.paper("fault", "greeting")
+
+
+def test_a_script_is_laid_open(site, garden):
+    opened = site.call().ask("script", name="garden", text=garden)["dictionary"]
+    entries = {entry["word"]: entry for entry in opened["entries"]}
+    assert opened["greeting"] == "WELCOME TO THE SHED"
+    assert (entries["MY"]["rank"], entries["MY"]["substitution"]) == (2, "YOUR")
+    assert entries["MY"]["rules"][0] == {
+        "pattern": "0 YOUR (/FLOWER) 0",
+        "answers": ["HOW MUCH SUN DO YOUR 3 GET", "SO THE 3 4"],
+    }
+    assert (entries["ROSES"]["tags"], entries["DANDELIONS"]["link"]) == (["FLOWER"], "WEEDS")
+    assert entries["MEMORY"]["remembers"] == "MY"
+    assert entries["NONE"]["rules"][0]["answers"] == ["WHAT ELSE IS GROWING"]
+
+
+def test_a_faulty_script_gets_messages_by_line(site, garden):
+    opened = site.call().ask("script", name="garden", text=garden.replace("=WEEDS", "=WEED"))
+    assert opened["dictionary"] is None
+    assert (opened["problems"][0]["line"], opened["problems"][0]["severity"]) == (7, "error")

@@ -1,0 +1,76 @@
+"""Explanations come from the running programs, and the two kinds agree."""
+
+from concurrent.futures import ThreadPoolExecutor
+
+import pytest
+
+from ctss._eliza.why import from_report
+from ctss._eliza.why_original import from_core
+
+
+@pytest.fixture(params=[("site", 1966), ("ctss_site", 1966), ("ctss_site", 1965)], ids=str)
+def gardener(request, garden):
+    site, version = request.param
+    caller = request.getfixturevalue(site).call()
+    caller.start(version, name="garden", text=garden)
+    caller.is_original = version == 1965
+    return caller
+
+
+def test_each_source_of_a_reply_is_named(gardener):
+    why = gardener.say("Well, my roses ignore me.")["why"]
+    assert why["evidence"] == ("core" if gardener.is_original else "report")
+    assert (why["source"], why["keys"], why["text"]) == ("KEYWORD", ["MY"], "YOUR ROSES IGNORE YOU")
+    assert why["pattern"] == ["0", "YOUR", "(/ FLOWER)", "0"]
+    assert why["parts"] == ["", "YOUR", "ROSES", "IGNORE YOU"]
+    assert (why["template"], why["inferred"]) == ("HOW MUCH SUN DO YOUR 3 GET", [])
+    assert why["memories"] == (["BACK TO YOUR ROSES IGNORE YOU"] if gardener.is_original else [])
+
+    why = gardener.say("Such tall dandelions")["why"]
+    assert (why["keys"], why["parts"]) == (["DANDELIONS", "WEEDS"], ["SUCH", "TALL", "DANDELIONS"])
+
+    reply = gardener.say("Rain")
+    assert (reply["text"], reply["why"]["source"]) == ("BACK TO YOUR ROSES IGNORE YOU", "MEMORY")
+    if gardener.is_original:
+        assert (reply["why"]["template"], reply["why"]["inferred"]) == ("BACK TO YOUR 3", ["template"])
+
+    why = gardener.say("Rain")["why"]
+    assert (why["source"], why["template"]) == ("NONE", "WHAT ELSE IS GROWING")
+
+    why = gardener.say("Small weeds")["why"]
+    assert (why["source"], why["keys"], why["template"]) == ("BUILT-IN", ["WEEDS"], "")
+
+    assert gardener.say("My roses droop")["why"]["template"] == "SO THE 3 4"
+
+
+def test_a_long_part_is_put_together_again(site, garden):
+    caller = site.call()
+    caller.start(name="garden", text=garden)
+    assert caller.say("My roses " + "grow and " * 20 + "grow")["why"]["parts"][3] == "GROW AND " * 20 + "GROW"
+
+
+def test_each_visitor_is_explained_from_their_own_core_though_ctss_swaps_them(ctss_site):
+    def visit(name):
+        caller = ctss_site.call()
+        caller.start(1965, name="echo", text="(HI) (SAY ((0 SAY 0) (3))) (NONE ((0) (NO)))")
+        return [caller.say(f"say {name} {word}")["why"]["parts"][2] for word in ("once", "twice", "again")]
+
+    names = ["ADA", "BASIL", "CORNELIA", "DOV", "EDITH", "FRITZ"]
+    with ThreadPoolExecutor(len(names)) as threads:
+        for name, parts in zip(names, threads.map(visit, names), strict=True):
+            assert parts == [f"{name} ONCE", f"{name} TWICE", f"{name} AGAIN"]
+
+
+def test_what_the_original_did_not_take_from_a_rule_is_not_explained(ctss_site):
+    caller = ctss_site.call()
+    caller.start(1965, tape=100)
+    assert caller.say("I am tired")["why"]
+    assert caller.say("I am 5")["why"] is None  # it crashes
+    assert caller.say("I am tired")["why"]["parts"][-1] == "TIRED"
+    assert caller.say("+")["why"] is None  # a lesson
+
+
+def test_nothing_is_made_of_nothing():
+    assert from_core(b"", "HELLO") is None
+    assert from_core(bytes(8 * 0o100000), "HELLO") is None
+    assert from_report("SOURCE   GREETING\nKEYS\nTEXT") is None
