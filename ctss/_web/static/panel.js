@@ -5,7 +5,7 @@ import { ask, on } from "./server.js";
 import { onView, view } from "./views.js";
 
 const REAL_RATE = 1 / 3.5e-6; // instructions a second
-const PITCH = 32; // pixels of canvas to a lamp
+const PITCH = Math.ceil(Math.max(3.5, innerWidth / 380) * devicePixelRatio) * 4; // pixels of canvas to a lamp
 const COOLING = 110; // milliseconds
 const FRAME = 50;
 const BRIGHTEST = 9;
@@ -89,7 +89,8 @@ function showRate(reading) {
   if (first === reading) return;
   const rate = (reading.instructions - first.instructions) / (reading.seconds - first.seconds);
   const times = rate / REAL_RATE;
-  const remark = times < 0.1 ? "mostly waiting" : `${times.toFixed(times < 10 ? 1 : 0)} × a real 7094`;
+  const atRest = hasCtss ? "mostly waiting" : reading.visits ? "waiting for typing" : "switched off";
+  const remark = times < 0.05 ? atRest : `${times.toFixed(times < 10 ? 1 : 0)} × a real 7094`;
   fill($("rate"), rate.toLocaleString("en", { maximumSignificantDigits: 2 }), make("small", ` ${remark}`));
 }
 
@@ -118,6 +119,13 @@ on("hello", ({ ctss }) => {
   hasCtss = ctss;
   $("users-title").textContent = ctss ? "Logged in" : "Machines in use";
   watch();
+});
+on("offline", () => {
+  isConnected = false;
+  readings = [];
+  $("rate").textContent = $("users").textContent = "–";
+  for (const register of registers) register.wanted = register.wanted.map(() => 0);
+  if (!timer) animate();
 });
 onView(watch);
 document.addEventListener("visibilitychange", watch);

@@ -115,9 +115,9 @@ function asPrinted({ kind, text }) {
   return text.replaceAll("\r", "") + (kind === "command" || kind === "typed" ? "\n" : "");
 }
 
-/** A screen reader is given whole lines, not one character after another, and is spared the login. */
+/** A screen reader is given whole lines and spared the login. Faults reach it as alerts. */
 function speak({ kind, text }) {
-  if (!["greeting", "reply", "printed", "notice", "fault"].includes(kind)) return;
+  if (!["greeting", "reply", "printed", "notice"].includes(kind)) return;
   $("spoken").append(make("p", (SPEAKERS[kind] ?? "") + text.slice(0, 1000)));
   if ($("spoken").childElementCount > MOST_SPOKEN) $("spoken").firstChild.remove();
 }

@@ -4,14 +4,14 @@ import { $ } from "./dom.js";
 import { recall } from "./kept.js";
 
 const FULL = 1013;
-const LOST = "The machine does not answer. Is `ctss serve` still running? Trying again…";
+const LOST = "The machine does not answer. Is “ctss serve” still running? Trying again…";
 const listeners = new Map();
 const asked = new Map();
 let socket;
 let lastId = 0;
 let failures = 0;
 
-/** Besides the server's events there are "hello", on each connection, and "lost", if it found no visit. */
+/** Besides the server's events: "hello" on connecting, "lost" if that finds no visit, and "offline". */
 export function on(event, listener) {
   listeners.set(event, [...(listeners.get(event) ?? []), listener]);
 }
@@ -55,6 +55,7 @@ export function connect() {
   socket.onclose = ({ code }) => {
     for (const { reject } of asked.values()) reject(new Error("The connection was lost. Try again."));
     asked.clear();
+    tell("offline");
     if (failures || code === FULL) warn(code === FULL ? "The machine room is full. Waiting for a place…" : LOST);
     setTimeout(connect, Math.min(250 * 2 ** failures++, 5000));
   };

@@ -141,13 +141,14 @@ function lose(text) {
   setState("closed");
 }
 
-on("hello", ({ versions, ctss, authentic }) => {
+on("hello", ({ versions, tapes, ctss, authentic }) => {
   const choices = $("start").elements.version;
   for (const choice of choices) choice.disabled = !versions.includes(Number(choice.value));
   if (!versions.includes(Number(choices.value))) choices.value = versions[0];
   if (!versions.includes(1965)) {
     $("about-1965").textContent = "Weizenbaum’s own code is not installed here. It comes with Team ELIZA’s kit.";
   }
+  if (!tapes.includes(PAPERS_TAPE)) $("start-paper").textContent = "Watch it answer the 1966 paper’s prompts";
   $("dial").hidden = !ctss;
   paper.hurriesLogin = !authentic;
   suggestScript();
@@ -164,6 +165,7 @@ on("visit", (visit) => {
 
 on("mark", ({ event, ...mark }) => {
   paper.print(mark);
+  if (mark.kind === "fault") complain(new Error(mark.text));
   refresh();
 });
 on("state", (message) => setState(message.state));

@@ -10,7 +10,7 @@ const EVIDENCE = {
   report: "Reported by the running program, which was asked *WHY.",
 };
 const WITHOUT_A_RULE = {
-  MEMORY: "It found no keyword, and it was the fourth turn. So it brought back something that you said before.",
+  MEMORY: "It found no keyword, and it was a fourth turn. So it brought back something that you said before.",
   "BUILT-IN": "None of the keyword’s patterns fitted, so it printed one of four replies built into the program.",
   ERROR: "The program could not make a reply, and said so.",
 };
