@@ -1,4 +1,4 @@
-"""A copy of core B as one caller's program last had it.
+"""Copies of core B as callers' programs last had it.
 
 Once a program waits for typing, CTSS may swap it out at any moment, so the copy is made while it runs.
 """
@@ -9,29 +9,36 @@ from .._supervisor.switchboard import Call
 
 _CORE_B = 0o100000
 # In instructions. Printing a line takes several times the first, and any reply several times the second.
-_WHILE_IN_CORE, _OTHERWISE = 1500, 5000
+_WHILE_IN_CORE, _OTHERWISE = 1500, 10_000
 
 
-class Portrait:
-    def __init__(self, runner: Runner, call: Call) -> None:
-        self._runner, self._call = runner, call
-        self._core, self._is_wanted = b"", False
+class Portraits:
+    """For the machine's thread. One probe serves all callers, and only while any is waiting for a copy."""
 
-    def begin(self) -> None:
-        self._core, self._is_wanted = b"", True
-        self._runner.call(lambda: self._runner.machine.probe(self._look))
+    def __init__(self, runner: Runner) -> None:
+        self._machine, self._kernel = runner.machine, runner.kernel
+        self._sitters: dict[int, Call] = {}  # by CTSS's number for the user
+        self._cores: dict[int, bytes] = {}
 
-    def finish(self) -> bytes:
+    def begin(self, call: Call) -> None:
+        if (user := self._kernel.user_on(call.typewriter.number)) is not None:
+            self._sitters[user], self._cores[user] = call, b""
+            self._machine.probe(self._look)
+
+    def finish(self, call: Call) -> bytes:
         """Eight bytes to the word, as in `Machine.core`; empty if the program has not run."""
-        core, self._core, self._is_wanted = self._core, b"", False
-        return core
+        for user, sitter in self._sitters.items():
+            if sitter is call:
+                del self._sitters[user]
+                return self._cores.pop(user)
+        return b""
 
     def _look(self) -> int | None:
-        if not self._is_wanted or self._call.state is State.CLOSED:
-            return None
-        machine, kernel = self._runner.machine, self._runner.kernel
-        if kernel.user_in_core != kernel.user_on(self._call.typewriter.number):
-            return _OTHERWISE
-        if machine.in_core_b:
-            self._core = machine.core[_CORE_B:].tobytes()
+        user = self._kernel.user_in_core
+        if user not in self._sitters:
+            return _OTHERWISE if self._sitters else None
+        if self._sitters[user].state is State.CLOSED:  # the number may be someone else's by now
+            self.finish(self._sitters[user])
+        elif self._machine.in_core_b:
+            self._cores[user] = self._machine.core[_CORE_B:].tobytes()
         return _WHILE_IN_CORE

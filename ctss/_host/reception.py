@@ -5,6 +5,7 @@ import time
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
+from functools import cached_property
 
 from .._disk import accounts
 from .._disk.accounts import Account
@@ -12,11 +13,10 @@ from .._disk.names import FileName
 from .._errors import FileError, FullError
 from .._line import Output, State
 from .._notices import warn
-from .._supervisor.runner import Runner
 from .._supervisor.switchboard import OWNER_LINES, PUBLIC_LINES, Call
 from . import exhibits, housekeeping
 from .installation import Installation
-from .portrait import Portrait
+from .portrait import Portraits
 
 VISITORS = [f"V{n:02}" for n in range(1, OWNER_LINES + 1)]
 FIRST_VISITOR_NUMBER = 9001
@@ -42,7 +42,17 @@ class Reception:
 
     def dial(self, for_owner: bool) -> "CtssLine":
         runner, limit = self._system.runner, OWNER_LINES if for_owner else PUBLIC_LINES
-        return CtssLine(self, runner.call(lambda: runner.switchboard.dial(limit)), runner)
+        return CtssLine(self, runner.call(lambda: runner.switchboard.dial(limit)))
+
+    def watch_core(self, call: Call) -> None:
+        self._system.runner.call(lambda: self._portraits.begin(call))
+
+    def last_core(self, call: Call) -> bytes:
+        return self._system.runner.call(lambda: self._portraits.finish(call))
+
+    @cached_property
+    def _portraits(self) -> Portraits:
+        return Portraits(self._system.runner)
 
     def before_password(self) -> None:
         system, runner = self._system, self._system.runner
@@ -108,9 +118,8 @@ class Reception:
 class CtssLine:
     """A line to CTSS. It is the switchboard's, but for the host's part in logging in."""
 
-    def __init__(self, reception: Reception, call: Call, runner: Runner) -> None:
+    def __init__(self, reception: Reception, call: Call) -> None:
         self._reception, self._call = reception, call
-        self._portrait = Portrait(runner, call)
         self._notice, self._gave_password = "", False
 
     def send(self, *lines: str) -> None:
@@ -149,10 +158,10 @@ class CtssLine:
 
     def watch_core(self) -> None:
         """Until `last_core`, keep a copy of core B as this line's program has it."""
-        self._portrait.begin()
+        self._reception.watch_core(self._call)
 
     def last_core(self) -> bytes:
-        return self._portrait.finish()
+        return self._reception.last_core(self._call)
 
     def interrupt(self) -> None:
         self._call.interrupt()

@@ -82,12 +82,10 @@ class Consultation(Visit, Onlooker):
             return reply, doctor.notice, why.from_report(doctor._report(timeout)) if is_reply else None
         line = cast("CtssLine", self.line)
         line.watch_core()
-        reply = doctor.say(typed, timeout)
-        return (
-            reply,
-            doctor.notice,
-            why_original.from_core(line.last_core(), reply) if line is self.line else None,
-        )
+        reply, core = doctor.say(typed, timeout), b""
+        with suppress(HungUpError):  # the conversation may have moved to another line
+            core = line.last_core()
+        return reply, doctor.notice, why_original.from_core(core, reply)
 
     def _keep(self, printed: str) -> None:
         if not self._has_greeted:
