@@ -13,13 +13,15 @@ function align(left, right) {
   const common = Array.from({ length: left.length + 1 }, () => new Uint16Array(right.length + 1));
   for (let i = left.length - 1; i >= 0; i--) {
     for (let j = right.length - 1; j >= 0; j--) {
-      common[i][j] = left[i] === right[j] ? common[i + 1][j + 1] + 1 : Math.max(common[i + 1][j], common[i][j + 1]);
+      common[i][j] =
+        left[i] === right[j] ? common[i + 1][j + 1] + 1 : Math.max(common[i + 1][j], common[i][j + 1]);
     }
   }
   const pairs = [];
-  for (let i = 0, j = 0; i < left.length || j < right.length; ) {
+  for (let i = 0, j = 0; i < left.length || j < right.length;) {
     if (left[i] === right[j]) pairs.push([left[i++], right[j++]]);
-    else if (j === right.length || (i < left.length && common[i + 1][j] >= common[i][j + 1])) pairs.push([left[i++]]);
+    else if (j === right.length || (i < left.length && common[i + 1][j] >= common[i][j + 1]))
+      pairs.push([left[i++]]);
     else pairs.push([undefined, right[j++]]);
   }
   return pairs;
@@ -43,7 +45,10 @@ function linesByWord({ greeting, entries }) {
     [word, remembers, substitution && `= ${substitution}`, tags.length && `DLIST(/${tags.join(" ")})`, rank]
       .filter(Boolean)
       .join(" "),
-    ...rules.flatMap(({ pattern, answers }) => [`  (${pattern})`, ...answers.map((answer) => `    ${answer}`)]),
+    ...rules.flatMap(({ pattern, answers }) => [
+      `  (${pattern})`,
+      ...answers.map((answer) => `    ${answer}`),
+    ]),
     ...(link ? [`  (=${link})`] : []),
   ];
   return new Map([["(greeting)", [greeting]], ...entries.map((entry) => [entry.word, lines(entry)])]);
@@ -60,7 +65,10 @@ function row(pair) {
       else runs.push({ differs, text: both[side] });
     }
     const depth = pair[side].search(/\S/) / 2;
-    const text = between(runs.map(({ differs, text }) => (differs ? make(tag, text) : text)), " ");
+    const text = between(
+      runs.map(({ differs, text }) => (differs ? make(tag, text) : text)),
+      " ",
+    );
     return make(`td.depth-${depth}${pair[0] === pair[1] ? "" : `.${tag}`}`, text);
   };
   return make("tr", cell(0, "del"), cell(1, "ins"));
@@ -78,7 +86,13 @@ function show(keys, [left, right]) {
   const entry = (word) => make("tbody", closeUp(align(left.get(word) ?? [], right.get(word) ?? [])).map(row));
   fill(
     $("comparison"),
-    make("thead", make("tr", keys.map((key) => make("th", library.title(key))))),
+    make(
+      "thead",
+      make(
+        "tr",
+        keys.map((key) => make("th", library.title(key))),
+      ),
+    ),
     words.filter((word) => differs(word) || !$("only-differences").checked).map(entry),
   );
 }
@@ -90,7 +104,11 @@ async function refresh() {
   const scripts = await Promise.all(keys.map(library.open)).catch(complain);
   if (!scripts || keys.some((key, side) => key !== menus[side].value)) return;
   const faulty = scripts.find(({ dictionary }) => !dictionary);
-  if (!faulty) return show(keys, scripts.map(({ dictionary }) => linesByWord(dictionary)));
+  if (!faulty)
+    return show(
+      keys,
+      scripts.map(({ dictionary }) => linesByWord(dictionary)),
+    );
   $("compare-count").textContent = whyUnreadable(faulty);
   fill($("comparison"));
 }

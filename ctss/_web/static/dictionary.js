@@ -37,7 +37,11 @@ async function refresh() {
 
 function showListing(key, text) {
   const numbers = lineNumbers(text);
-  fill($("listing-heading"), make("span", library.title(key)), make("span", count(text.split("\n").length, "line")));
+  fill(
+    $("listing-heading"),
+    make("span", library.title(key)),
+    make("span", count(text.split("\n").length, "line")),
+  );
   $("listing-numbers").textContent = numbers;
   $("listing-text").textContent = text;
 }
@@ -52,12 +56,20 @@ function showDictionary(script) {
   const rank = (entry) => ($("order").value === "rank" ? entry.rank + isKeyword(entry) : 0);
   const entries = all
     .filter((entry) => closeness(entry, query))
-    .sort((a, b) => closeness(b, query) - closeness(a, query) || rank(b) - rank(a) || a.word.localeCompare(b.word));
+    .sort(
+      (a, b) =>
+        closeness(b, query) - closeness(a, query) || rank(b) - rank(a) || a.word.localeCompare(b.word),
+    );
   const { word, why } = sought ?? {};
   cards = new Map(entries.map((entry) => [entry.word, card(entry, entry.word === word && why)]));
   fill($("cards"), [...cards.values()]);
-  fill($("index"), entries.map(({ word, rank }) => button("word", () => goTo(word), word, rank && make("sup", ` ${rank}`))));
-  $("dictionary-count").textContent = script.dictionary ? summary(all, entries, query) : whyUnreadable(script);
+  fill(
+    $("index"),
+    entries.map(({ word, rank }) => button("word", () => goTo(word), word, rank && make("sup", ` ${rank}`))),
+  );
+  $("dictionary-count").textContent = script.dictionary
+    ? summary(all, entries, query)
+    : whyUnreadable(script);
   sought = null;
   if (word) goTo(word);
 }
@@ -65,7 +77,8 @@ function showDictionary(script) {
 const isKeyword = (entry) => Boolean(entry.rules.length || entry.link) && !(entry.word in SPECIAL);
 
 function summary(all, found, query) {
-  if (query) return found.length ? `“${query}” is on ${count(found.length, "card")}.` : `No card has “${query}”.`;
+  if (query)
+    return found.length ? `“${query}” is on ${count(found.length, "card")}.` : `No card has “${query}”.`;
   const rules = all.flatMap((entry) => entry.rules);
   const keywords = count(all.filter(isKeyword).length, "keyword");
   return `${keywords}, ${count(rules.length, "pattern")}, ${count(rules.flatMap((rule) => rule.answers).length, "answer")}.`;
@@ -74,7 +87,12 @@ function summary(all, found, query) {
 function closeness({ word, substitution, tags, link, rules }, query) {
   if (word === query) return 3;
   if (word.includes(query)) return 2;
-  const rest = [substitution, link, ...tags, ...rules.flatMap(({ pattern, answers }) => [pattern, ...answers])];
+  const rest = [
+    substitution,
+    link,
+    ...tags,
+    ...rules.flatMap(({ pattern, answers }) => [pattern, ...answers]),
+  ];
   return Number(rest.some((text) => text?.includes(query)));
 }
 
@@ -87,7 +105,9 @@ function goTo(word) {
   $("cards").querySelector(".found")?.classList.remove("found");
   element.classList.add("found");
   element.focus({ preventScroll: true });
-  (element.querySelector(".used") ?? element).scrollIntoView({ block: element.querySelector(".used") ? "center" : "start" });
+  (element.querySelector(".used") ?? element).scrollIntoView({
+    block: element.querySelector(".used") ? "center" : "start",
+  });
 }
 
 const linkTo = (word) => button("key", () => goTo(word), word);
@@ -99,7 +119,15 @@ function card(entry, why) {
     make("header", make("h3", word), rank && make("span.rank", `rank ${rank}`)),
     word in SPECIAL && make("p", SPECIAL[word](entry)),
     substitution && make("p", "Becomes ", make("code", substitution)),
-    tags.length && make("p", "Tagged ", between(tags.map((tag) => make("code", tag)), ", ")),
+    tags.length &&
+      make(
+        "p",
+        "Tagged ",
+        between(
+          tags.map((tag) => make("code", tag)),
+          ", ",
+        ),
+      ),
     rules.map((each) => rule(each, why)),
     link && make("p", rules.length ? "Otherwise see " : "See ", linkTo(link)),
   );

@@ -24,7 +24,11 @@ export function button(kind, onClick, ...children) {
 export const unseen = (text) => make("span.unseen", text);
 export const between = (items, separator) => items.flatMap((item, n) => (n ? [separator, item] : [item]));
 export const count = (n, thing) => `${n.toLocaleString("en")} ${thing}${n === 1 ? "" : "s"}`;
-export const lineNumbers = (text) => text.split("\n").map((_, n) => n + 1).join("\n");
+export const lineNumbers = (text) =>
+  text
+    .split("\n")
+    .map((_, n) => n + 1)
+    .join("\n");
 export const stillness = matchMedia("(prefers-reduced-motion: reduce)");
 
 let alertTimer;

@@ -24,7 +24,11 @@ const EXAMPLE = `(WELCOME TO THE POTTING SHED)             ; the greeting comes 
 `;
 
 const source = $("source");
-const from = library.menu($("write-from"), new Option("Choose…", ""), new Option("A short example", "example"));
+const from = library.menu(
+  $("write-from"),
+  new Option("Choose…", ""),
+  new Option("A short example", "example"),
+);
 let name = recall("draft-name", "my script");
 let isEdited = recall("draft") !== null;
 let timer = null;
@@ -42,14 +46,20 @@ async function check() {
   const shown = problems.filter((problem) => (problem.version ?? version) === version);
   const errors = shown.filter(({ severity }) => severity === "error").length;
   const warnings = shown.length ? `, with ${count(shown.length, "warning")}` : "";
-  $("verdict").textContent = dictionary ? `Ready to play${warnings}.` : `${count(errors, "error")} to mend first.`;
+  $("verdict").textContent = dictionary
+    ? `Ready to play${warnings}.`
+    : `${count(errors, "error")} to mend first.`;
   fill($("problems"), shown.map(problem));
 }
 
 const recheck = () => check().catch((error) => ($("verdict").textContent = error.message));
 
 function problem({ line, severity, message }) {
-  return make(`li.${severity}`, button("link", () => goToLine(line), `Line ${line}`), ` ${severity}: ${message}`);
+  return make(
+    `li.${severity}`,
+    button("link", () => goToLine(line), `Line ${line}`),
+    ` ${severity}: ${message}`,
+  );
 }
 
 function goToLine(number) {
@@ -96,6 +106,10 @@ $("write-save").onclick = () => download(name.includes(".") ? name : `${name}.tx
 
 on("hello", ({ versions }) => {
   const menu = $("write-version");
-  if (menu.length !== versions.length) fill(menu, versions.map((year) => new Option(year, year, false, year === 1966)));
+  if (menu.length !== versions.length)
+    fill(
+      menu,
+      versions.map((year) => new Option(year, year, false, year === 1966)),
+    );
 });
 onView(() => view === "write" && $("write-version").length && recheck());

@@ -69,7 +69,11 @@ export function choose(select, key) {
 function refreshMenus() {
   for (const { select, first } of menus) {
     const chosen = select.value;
-    fill(select, first, keys().map((key) => new Option(title(key), key)));
+    fill(
+      select,
+      first,
+      keys().map((key) => new Option(title(key), key)),
+    );
     select.selectedIndex = 0;
     choose(select, chosen);
   }
@@ -104,7 +108,10 @@ on("hello", (hello) => {
   refreshMenus();
 });
 for (const adder of document.querySelectorAll("[data-add]")) adder.onclick = () => $("file").click();
-$("file").onchange = ({ target }) => take([...target.files]).catch(complain).finally(() => (target.value = ""));
+$("file").onchange = ({ target }) =>
+  take([...target.files])
+    .catch(complain)
+    .finally(() => (target.value = ""));
 for (const type of ["dragover", "drop"]) {
   addEventListener(type, (event) => {
     if (!event.dataTransfer.types.includes("Files")) return;

@@ -30,8 +30,20 @@ function sprite(stops) {
   return canvas;
 }
 
-const DARK = sprite([[0, "#43362a"], [0.24, "#271f19"], [0.28, "#0a0a0b"], [0.33, "#565b61"], [0.37, "#565b6100"]]);
-const LIT = sprite([[0, "#fffbe8"], [0.14, "#ffdc85"], [0.28, "#ff9a1f"], [0.37, "#ff7a1470"], [0.64, "#ff6a0000"]]);
+const DARK = sprite([
+  [0, "#43362a"],
+  [0.24, "#271f19"],
+  [0.28, "#0a0a0b"],
+  [0.33, "#565b61"],
+  [0.37, "#565b6100"],
+]);
+const LIT = sprite([
+  [0, "#fffbe8"],
+  [0.14, "#ffdc85"],
+  [0.28, "#ff9a1f"],
+  [0.37, "#ff7a1470"],
+  [0.64, "#ff6a0000"],
+]);
 
 class Register {
   constructor(name, label, width, letters = "") {
@@ -39,7 +51,12 @@ class Register {
     this.glow = Array(width).fill(0);
     this.wanted = this.glow;
     this.canvas = Object.assign(make("canvas"), { width: (width + 0.5) * PITCH, height: 1.25 * PITCH });
-    const legend = letters && make("span.letters", [...letters].map((letter) => make("span", letter)));
+    const legend =
+      letters &&
+      make(
+        "span.letters",
+        [...letters].map((letter) => make("span", letter)),
+      );
     this.element = make(`div.register.${name}`, make("span.label", label), this.canvas, legend);
     this.element.style.setProperty("--lamps", width + 0.5);
     this.draw();
@@ -130,4 +147,7 @@ on("offline", () => {
 onView(watch);
 document.addEventListener("visibilitychange", watch);
 $("hold").checked = stillness.matches;
-fill($("lamps"), registers.map(({ element }) => element));
+fill(
+  $("lamps"),
+  registers.map(({ element }) => element),
+);

@@ -22,7 +22,8 @@ function tell(event, message) {
 
 export function ask(action, details = {}) {
   return new Promise((resolve, reject) => {
-    if (socket.readyState !== WebSocket.OPEN) throw new Error("Not sent: the page has no connection. Try again.");
+    if (socket.readyState !== WebSocket.OPEN)
+      throw new Error("Not sent: the page has no connection. Try again.");
     asked.set(++lastId, { resolve, reject });
     socket.send(JSON.stringify({ do: action, id: lastId, ...details }));
   });
@@ -37,7 +38,8 @@ function receive(message) {
 }
 
 function warn(text) {
-  if ($("connection").textContent !== text) Object.assign($("connection"), { textContent: text, hidden: !text });
+  if ($("connection").textContent !== text)
+    Object.assign($("connection"), { textContent: text, hidden: !text });
 }
 
 async function greet() {
@@ -56,7 +58,8 @@ export function connect() {
     for (const { reject } of asked.values()) reject(new Error("The connection was lost. Try again."));
     asked.clear();
     tell("offline");
-    if (failures || code === FULL) warn(code === FULL ? "The machine room is full. Waiting for a place…" : LOST);
+    if (failures || code === FULL)
+      warn(code === FULL ? "The machine room is full. Waiting for a place…" : LOST);
     setTimeout(connect, Math.min(250 * 2 ** failures++, 5000));
   };
 }

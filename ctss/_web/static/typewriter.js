@@ -132,7 +132,8 @@ function papersScript() {
 }
 
 function suggestScript() {
-  if (!scriptIsChosen) library.choose(scripts, library.keyOf(DEFAULT_TAPES[$("start").elements.version.value]));
+  if (!scriptIsChosen)
+    library.choose(scripts, library.keyOf(DEFAULT_TAPES[$("start").elements.version.value]));
 }
 
 function lose(text) {
@@ -146,7 +147,8 @@ on("hello", ({ versions, tapes, ctss, authentic }) => {
   for (const choice of choices) choice.disabled = !versions.includes(Number(choice.value));
   if (!versions.includes(Number(choices.value))) choices.value = versions[0];
   if (!versions.includes(1965)) {
-    $("about-1965").textContent = "Weizenbaum’s own code is not installed here. It comes with Team ELIZA’s kit.";
+    $("about-1965").textContent =
+      "Weizenbaum’s own code is not installed here. It comes with Team ELIZA’s kit.";
   }
   if (!tapes.includes(PAPERS_TAPE)) $("start-paper").textContent = "Watch it answer the 1966 paper’s prompts";
   $("dial").hidden = !ctss;
@@ -180,7 +182,8 @@ on("progress", async ({ instructions }) => {
   caption.textContent = `The 7094 is at work: ${(instructions / 1e6).toFixed(1)} million instructions`;
   paper.feed();
   const script = library.keys().includes(key) && (await library.open(key).catch(() => null));
-  if (script) bar.value = Math.min(instructions / LOADING_COST[about.version] / script.text.split(/\s+/).length, 0.97);
+  if (script)
+    bar.value = Math.min(instructions / LOADING_COST[about.version] / script.text.split(/\s+/).length, 0.97);
 });
 
 $("start").onsubmit = (event) => {
@@ -229,7 +232,11 @@ for (const key of ["interrupt", "quit"]) {
 }
 $("save-text").onclick = () => download(`${about.mode === "line" ? "ctss" : "eliza"}.txt`, paper.asText());
 $("save-json").onclick = () =>
-  download(`${about.mode === "line" ? "ctss" : "eliza"}.json`, asJson(about, paper.marks), "application/json");
+  download(
+    `${about.mode === "line" ? "ctss" : "eliza"}.json`,
+    asJson(about, paper.marks),
+    "application/json",
+  );
 
 for (const choice of document.getElementsByName("pace")) {
   choice.checked = choice.value === recall("pace", stillness.matches ? "instant" : "1050");

@@ -11,10 +11,12 @@ const EVIDENCE = {
 };
 const WITHOUT_A_RULE = {
   MEMORY: "It found no keyword, and it was a fourth turn. So it brought back something that you said before.",
-  "BUILT-IN": "None of the keyword’s patterns fitted, so it printed one of four replies built into the program.",
+  "BUILT-IN":
+    "None of the keyword’s patterns fitted, so it printed one of four replies built into the program.",
   ERROR: "The program could not make a reply, and said so.",
 };
-const UNKNOWN = "The program holds no rule for this. It was not a reply from the script, or the program had stopped.";
+const UNKNOWN =
+  "The program holds no rule for this. It was not a reply from the script, or the program had stopped.";
 const sideBySide = matchMedia("(min-width: 1000px)");
 let about = null;
 let chosen = null; // the reply's element; once there is one, the card follows the conversation
@@ -57,7 +59,8 @@ function explain({ text, why }, element) {
   fill(
     $("why-body"),
     make("ol.steps", steps(why, text)),
-    memories.length && make("details", make("summary", `Put by for later: ${memories.length}`), make("ul", memories)),
+    memories.length &&
+      make("details", make("summary", `Put by for later: ${memories.length}`), make("ul", memories)),
     make("p.evidence", EVIDENCE[why.evidence]),
   );
 }
@@ -66,13 +69,20 @@ function steps(why, reply) {
   const step = (name, ...content) => make("li", make("h3", name), make("div", content));
   const inferred =
     why.inferred.includes("template") &&
-    make("p.aside", make("em.inferred", "Inferred"), " The program does not keep this; it is the memo that fits.");
+    make(
+      "p.aside",
+      make("em.inferred", "Inferred"),
+      " The program does not keep this; it is the memo that fits.",
+    );
   const unobeyed =
     why.evidence === "core" &&
     /^(=|PRE \(|NEWKEY$)/.test(why.template) &&
     make("p.aside", "This is an instruction, which the 1965 program prints instead of obeying.");
   // The reply is shown as printed. It is coloured by part only if the parts add up to just that.
-  const filled = make("p.quoted", showTemplate(why.template, (number) => why.parts[number - 1]));
+  const filled = make(
+    "p.quoted",
+    showTemplate(why.template, (number) => why.parts[number - 1]),
+  );
   const addsUp = filled.textContent.replace(/\s/g, "") === reply.replace(/\s/g, "");
   return [
     step(why.source === "MEMORY" ? "Memory" : "Keyword", keywords(why)),
@@ -94,7 +104,11 @@ function keywords(why) {
   if (why.source === "MEMORY") return make("p", key("MEMORY"), " ", WITHOUT_A_RULE.MEMORY);
   if (why.source in WITHOUT_A_RULE) return make("p", trail, " ", WITHOUT_A_RULE[why.source]);
   if (why.source === "NONE") {
-    return make("p", chain.length ? [trail, " gave way to "] : "It found no keyword, so it used ", key("NONE"));
+    return make(
+      "p",
+      chain.length ? [trail, " gave way to "] : "It found no keyword, so it used ",
+      key("NONE"),
+    );
   }
   return make("p", trail, chain.length === 1 && " was the best keyword that it found.");
 }
@@ -107,7 +121,10 @@ function parts({ pattern, parts }) {
       make("span.term", make("b", String(n + 1)), " ", make("code", term), " ", make("i", meaning(term))),
       parts[n] ? make("span.words", parts[n]) : make("span.words.empty", "nothing"),
     );
-  return [make("ol.parts", pattern.map(cell)), make("p.aside", "Your words, after swaps such as “my” to “your”.")];
+  return [
+    make("ol.parts", pattern.map(cell)),
+    make("p.aside", "Your words, after swaps such as “my” to “your”."),
+  ];
 }
 
 $("why-back").onclick = () => chosen.focus();
