@@ -144,10 +144,10 @@ class Runner:
         return rest if self._changed_at is None else min(rest, _SAVE_WHEN_IDLE)
 
     def _settle(self, stop: Stop) -> Stop:
-        for _ in range(100_000):
+        for _ in range(50_000):
             if stop not in (Stop.IDLE, Stop.LIMIT) or self.kernel.settled:
                 return stop
-            stop = self.machine.run(500)
+            stop = self.machine.run(2000)
         raise DiskError(f"CTSS is stuck at {self.machine.ic:05o}.")
 
     def _stand_still(self, stop: Stop) -> float:

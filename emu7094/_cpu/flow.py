@@ -29,8 +29,8 @@ def transfer_if(m: Cpu, condition: bool, y: int) -> int:
 @compiled
 def end_slice(m: Cpu) -> None:
     """Make the processor look up from its work after this instruction."""
-    m.unused += m.left
-    m.left = 0
+    m.unused += m.left - 1
+    m.left = 1
 
 
 @compiled

@@ -4,7 +4,7 @@ from . import instructions as instructions  # fills the table
 from .addressing import effective_address, indexed_address
 from .debug import before_instruction, check_watches
 from .flow import undefined
-from .memory import ProtectionViolationError, fetch
+from .memory import FETCH, ProtectionViolationError
 from .state import ADDRESS, Cpu
 from .table import BY_ADDRESS, BY_CODE, Form, compiled, unlikely
 from .traps import take_waiting_trap, tick, trap_protection
@@ -12,8 +12,28 @@ from .traps import take_waiting_trap, tick, trap_protection
 ADDRESSING = {Form.MEMORY: effective_address, Form.COUNTED: effective_address, Form.INDEXED: indexed_address}
 
 
-def execute(m: Cpu, word: int, ic: int) -> int:
-    """Perform one instruction and return the next address. compiler.py makes this a jump table."""
+@compiled
+def set_counter(m: Cpu, ic: int) -> None:
+    m.ic = ic
+
+
+@compiled
+def slice_is_over(m: Cpu) -> bool:
+    """Count the instruction that has just run."""
+    m.left -= 1
+    return m.left == 0
+
+
+@compiled
+def take_instruction(m: Cpu, address: int) -> int:
+    place = address + m.page[FETCH + (address >> 8 & 127)]
+    if unlikely(place < 0):
+        m.ic = address + 1 & ADDRESS
+        raise ProtectionViolationError
+    return m.core[place]
+
+
+def _perform(m: Cpu, word: int) -> int | None:
     code, y = word >> 24, 0
     if code in BY_ADDRESS:
         y = indexed_address(m, word)
@@ -23,37 +43,34 @@ def execute(m: Cpu, word: int, ic: int) -> int:
     elif instruction.form in ADDRESSING:
         y = ADDRESSING[instruction.form](m, word)
     if instruction is None:
-        return ic
+        return None
     values = {"word": word, "y": y, "n": instruction.n}
-    target = instruction.perform(m, *(values[name] for name in instruction.parameters))
-    return ic if target is None else target
+    return instruction.perform(m, *(values[name] for name in instruction.parameters))
+
+
+def execute(m: Cpu, word: int, ic: int) -> None:
+    """Perform `word`, after which comes `ic`, and go on to the end of the slice. dispatch.py compiles this."""
+    while True:
+        set_counter(m, ic)
+        target = _perform(m, word)
+        target = ic if target is None else target
+        if slice_is_over(m):
+            return set_counter(m, target)
+        word, ic = take_instruction(m, target), target + 1 & ADDRESS
 
 
 @compiled
 def run_slice(m: Cpu) -> None:
-    ic = m.ic  # a local, so that it can stay in a host register
-    m.left -= 1
+    ic = m.ic
     if m.injecting:
         m.injecting = 0
-        word = m.injected
+        execute(m, m.injected, ic)
     else:
-        m.ic = ic + 1 & ADDRESS
-        word = fetch(m, ic)
-        ic = m.ic
-    while True:
-        ic = execute(m, word, ic)
-        if unlikely(m.left == 0):
-            m.ic = ic
-            return
-        m.left -= 1
-        following = ic + 1 & ADDRESS
-        m.ic = following
-        word = fetch(m, ic & ADDRESS)
-        ic = following
+        execute(m, take_instruction(m, ic), ic + 1 & ADDRESS)
 
 
 def violates_protection(m: Cpu) -> bool:
-    """Run a slice, and tell whether an instruction was abandoned. compiler.py has the compiled form."""
+    """Run a slice, and tell whether an instruction was abandoned. translate.py has the compiled form."""
     try:
         run_slice(m)
     except ProtectionViolationError:
@@ -66,6 +83,7 @@ def _run_for(m: Cpu, length: int) -> None:
     m.left = length
     m.unused = m.held = 0
     if violates_protection(m):
+        m.left -= 1
         trap_protection(m)
     done = length - m.left - m.unused
     m.clock += done

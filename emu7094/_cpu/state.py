@@ -103,7 +103,7 @@ class Cpu(ctypes.Structure):
     next_tick: int
 
     # Running and stopping
-    left: int  # instructions left in this slice
+    left: int  # instructions left in this slice, with the one that is running
     unused: int  # what was left when an instruction ended the slice
     deadline: int
     limit: int

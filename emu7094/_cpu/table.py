@@ -74,6 +74,11 @@ def unlikely(condition: bool) -> bool:
     return condition
 
 
+def bit_length(value: int) -> int:
+    """`int.bit_length`, which numba lacks."""
+    return value.bit_length()
+
+
 def op(codes: str, form: Form = Form.MEMORY) -> Callable[[Function], Function]:
     """Declare the instruction that the function is named after. Further codes act as the first."""
 

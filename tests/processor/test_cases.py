@@ -19,14 +19,14 @@ def test_case(case):
 @pytest.fixture(scope="module")
 def plain_runs():
     """For each case on the plain-Python core: its differences, and the mnemonics that ran to their end."""
-    execute, finished = loop.execute, set()
+    perform, finished = loop._perform, set()
 
-    def noting(m, word, ic):
+    def noting(m, word):
         code = word >> 24
         instruction = (
             BY_ADDRESS[code].get(indexed_address(m, word)) if code in BY_ADDRESS else BY_CODE.get(code)
         )
-        target = execute(m, word, ic)
+        target = perform(m, word)
         if instruction:
             finished.add(instruction.mnemonic)
         return target
@@ -34,7 +34,7 @@ def plain_runs():
     runs = []
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("NUMBA_DISABLE_JIT", "1")
-        patch.setattr(loop, "execute", noting)
+        patch.setattr(loop, "_perform", noting)
         for case in CASES:
             finished.clear()
             runs.append((case, check(case), set(finished)))

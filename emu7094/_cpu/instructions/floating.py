@@ -7,7 +7,7 @@ A characteristic out of range runs on into P and Q, and is called a spill.
 from ..flow import halt
 from ..memory import read
 from ..state import AC_BITS, MAGNITUDE, SIGN, Cpu
-from ..table import compiled, op, seldom, sense_op
+from ..table import bit_length, compiled, op, seldom, sense_op, unlikely
 from ..traps import trap
 
 FRACTION = 0o777_777777
@@ -35,7 +35,7 @@ def spill(m: Cpu, code: int) -> int:
     return m.ic
 
 
-@compiled
+@seldom
 def _spill_code(exponent: int, register: int) -> int:
     if exponent > LARGEST:
         return register | _OVERFLOW
@@ -47,10 +47,12 @@ def _store(m: Cpu, ac_exponent: int, mq_sign: int, mq_exponent: int, fraction: i
     """Fill AC's magnitude and MQ, and return the spill code."""
     m.ac = (ac_exponent << 27 | fraction >> 27) & AC_BITS
     m.mq = mq_sign << 35 | (mq_exponent & LARGEST) << 27 | fraction & FRACTION
+    if not unlikely((ac_exponent | mq_exponent) & ~LARGEST != 0):
+        return 0
     return _spill_code(ac_exponent, _IN_AC) | _spill_code(mq_exponent, _IN_MQ)
 
 
-@seldom
+@compiled
 def finish(m: Cpu, sign: int, exponent: int, fraction: int, is_zero: bool) -> int:
     """Store a result, with both characteristics cleared if it counts as zero. Returns the next address."""
     m.ac_sign = sign
@@ -58,22 +60,21 @@ def finish(m: Cpu, sign: int, exponent: int, fraction: int, is_zero: bool) -> in
     return spill(m, code) if code else m.ic
 
 
-@seldom
+@compiled
 def finish_normalized(m: Cpu, sign: int, exponent: int, fraction: int) -> int:
-    while 0 < fraction < NORMAL:
-        fraction, exponent = fraction << 1, exponent - 1
-    return finish(m, sign, exponent, fraction, fraction == 0)
+    places = 54 - bit_length(fraction)
+    return finish(m, sign, exponent - places, fraction << places, fraction == 0)
 
 
-@seldom
+@compiled
 def finish_product(m: Cpu, sign: int, exponent: int, fraction: int, normalize: bool) -> int:
     """A product is normalized by one place at most."""
-    if normalize and fraction < NORMAL:
-        fraction, exponent = fraction << 1, exponent - 1
-    return finish(m, sign, exponent, fraction, normalize and fraction <= FRACTION)
+    places = int(normalize & (fraction < NORMAL))
+    fraction <<= places
+    return finish(m, sign, exponent - places, fraction, normalize & (fraction <= FRACTION))
 
 
-@seldom
+@compiled
 def add_fractions(m: Cpu, ac_low: int, word: int, low: int, normalize: bool) -> int:
     """Add `word` to AC, each with 27 more bits of fraction."""
     ac_fraction = (m.ac & FRACTION) << 27 | ac_low & FRACTION
@@ -87,9 +88,8 @@ def add_fractions(m: Cpu, ac_low: int, word: int, low: int, normalize: bool) -> 
         other_sign, smaller, places = m.ac_sign, ac_fraction, -places
     smaller = smaller >> places if 0 <= places < 54 else 0
     if sign == other_sign:
-        total = larger + smaller
-        if total >= 2 * NORMAL:
-            total, exponent = total >> 1, exponent + 1
+        carry = larger + smaller >> 54
+        total, exponent = larger + smaller >> carry, exponent + carry
     else:
         total = abs(larger - smaller)
         sign = sign if larger > smaller else other_sign
@@ -98,7 +98,7 @@ def add_fractions(m: Cpu, ac_low: int, word: int, low: int, normalize: bool) -> 
     return finish(m, sign, exponent, total, False)
 
 
-@seldom
+@compiled
 def _multiply(m: Cpu, word: int, normalize: bool) -> int:
     sign = (m.mq ^ word) >> 35
     if word & MAGNITUDE == 0:

@@ -1,0 +1,111 @@
+"""python -m tools.benchmark [--simh i7094] [--s709 BINARY] [--kit KIT]
+
+The CTSS rows use a copy of the installed system, and s709 gets the same disks. Rows for what is not
+named or not installed are left out.
+"""
+
+import argparse
+import shutil
+import tempfile
+import time
+from pathlib import Path
+
+import ctss
+from ctss._disk.storage import Storage
+from ctss._install.moving import export_disks
+
+from . import processor, servers, system
+
+_ROUNDS = 3
+
+
+def _row(work: str, ours: float, unit: str, peer: str = "", theirs: float | None = None) -> None:
+    scale = {"ms": 1000, "%": 100}.get(unit, 1)
+    against = f"{peer} {theirs * scale:.4g} {unit} | {theirs / ours:.1f}" if theirs else " | "
+    print(f"| {work} | {ours * scale:.4g} {unit} | {against} |", flush=True)
+
+
+def _processors(peers: dict[str, str]) -> None:
+    for work in processor.programs():
+        best: dict[str, float] = {}
+        for _ in range(_ROUNDS):  # in turn, so that a busy host slows all alike
+            seconds, result, instructions = processor.ours(work)
+            best["ours"] = min(seconds, best.get("ours", seconds))
+            for name, binary in peers.items():
+                seconds, theirs = (processor.simh if name == "SIMH" else processor.s709)(binary, work)
+                assert theirs == result, f"{name} gives {theirs:o} for {work.name}, and we give {result:o}"
+                best[name] = min(seconds, best.get(name, seconds))
+        for name in peers or [""]:
+            _row(
+                f"{work.name}, {instructions / best['ours'] / 1e6:.0f} MIPS",
+                best["ours"],
+                "s",
+                name,
+                best.get(name),
+            )
+
+
+def _systems(scratch: Path, s709: str | None) -> None:
+    home = scratch / "home"
+    shutil.copytree(Storage().home, home, ignore=shutil.ignore_patterns("kept", "owner.*", "disks.*"))
+    shutil.copyfile(home / "as-installed.sqlite", home / "disks.sqlite")
+    size = sum(path.stat().st_size for path in home.rglob("*")) / 1e6
+    theirs = their_start = their_size = None
+    if s709:
+        for folder in ("first", "second"):
+            with ctss.System(home) as installed:
+                export_disks(installed._host, Storage(home), scratch / folder, overwrite=False)
+        their_size = sum(path.stat().st_size for path in (scratch / "first").iterdir()) / 1e6
+        started = time.perf_counter()
+        with servers.s709(s709, scratch / "first") as server:
+            their_start = system.boot_and_load(server, started)
+        with servers.s709(s709, scratch / "second") as server:
+            time.sleep(2)
+            theirs = system.measure(server)
+    start = min(system.shell_to_greeting(home) for _ in range(_ROUNDS))
+    with servers.ours(home) as server:
+        ours = system.measure(server)
+        crowded = system.measure_class(server, ours.results)
+        peak_mb = server.peak_mb
+    assert not theirs or theirs.results == ours.results, (theirs, ours)
+    for work, name, unit in (
+        ("Compiling the SLIP library", "compile_slip", "s"),
+        ("Loading script 200", "load_script", "ms"),
+        ("One reply over telnet, median", "reply", "ms"),
+        ("Idle with one user, share of a core", "idle_share", "%"),
+    ):
+        _row(work, getattr(ours, name), unit, "s709", getattr(theirs, name, None))
+    _row(
+        f"{system.CLASS} typing at once, 95th percentile",
+        crowded,
+        "ms",
+        "s709 alone",
+        theirs and theirs.reply,
+    )
+    _row("Shell to greeting, installed", start, "s", "s709", their_start)
+    _row(f"Memory with {system.CLASS} users", peak_mb, "MB", "s709 alone", theirs and theirs.peak_mb)
+    _row("The installed system on disk", size, "MB", "s709", their_size)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(usage=__doc__)
+    parser.add_argument("--simh", default=shutil.which("i7094"), help="SIMH's i7094; by default, on the PATH")
+    parser.add_argument("--s709", help="s709, built with -O2 and listening on loopback only")
+    parser.add_argument("--kit", help="time a first install from this kit")
+    parser.add_argument("--only", choices=["processor", "ctss"])
+    options = parser.parse_args()
+    s709 = options.s709 and str(Path(options.s709).resolve())
+    print("| Work | Ours | Peer | Peer / ours |\n|---|---|---|---|")
+    if options.only != "ctss":
+        _processors({name: binary for name, binary in (("SIMH", options.simh), ("s709", s709)) if binary})
+    with tempfile.TemporaryDirectory() as scratch:
+        if options.only != "processor" and Storage().as_installed.exists():
+            _systems(Path(scratch), s709)
+        if options.kit:
+            seconds = system.shell_to_greeting(
+                Path(scratch, "new"), "--kit", options.kit, cache=Path(scratch)
+            )
+            _row("Kit to greeting, compiling included", seconds, "s")
+
+
+main()
