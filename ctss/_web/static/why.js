@@ -100,9 +100,9 @@ function keywords(why) {
   };
   const chain = why.keys.filter((word) => word !== "NONE").map(key);
   if (why.omitted) chain.splice(-1, 0, `${why.omitted} more`);
-  const trail = between(chain, " led on to ");
+  const trail = between(chain, chain.length > 2 ? " → " : " led on to ");
   if (why.source === "MEMORY") return make("p", key("MEMORY"), " ", WITHOUT_A_RULE.MEMORY);
-  if (why.source in WITHOUT_A_RULE) return make("p", trail, " ", WITHOUT_A_RULE[why.source]);
+  if (why.source in WITHOUT_A_RULE) return [make("p", trail), make("p", WITHOUT_A_RULE[why.source])];
   if (why.source === "NONE") {
     return make(
       "p",
