@@ -34,7 +34,7 @@ class Call:
         self._typing: deque[str] = deque()
         self._key: Callable[[], None] | None = None  # interrupt, quit or hang up; it passes the queue
         self._printed = ""
-        self._is_news = False
+        self._is_news = self._fed_a_program = False
 
     def send(self, *lines: str) -> None:
         with self._changed:
@@ -81,7 +81,7 @@ class Call:
     def serve(self, guest: State, admit: Callable[[str], bool]) -> bool:
         """Move text each way, given what the guest is doing. True if that gave the machine work."""
         typewriter = self.typewriter
-        if guest is self.state and not (self._key or typewriter.has_printed):
+        if guest is self.state and not (self._key or typewriter.has_printed or self._typing):
             return False
         with self._changed:
             if self._key:
@@ -97,14 +97,22 @@ class Call:
                 if len(text) > _UNREAD // 4:  # the supervisor may have been holding more back
                     self._set(State.BUSY)
                     return True
-            if self._typing and guest not in (State.BUSY, State.CLOSED):
-                if not admit(self._typing[0]):
-                    return False
-                typewriter.type(self._typing.popleft() + "\n")
-                self.work = 0
-                return True
+            if self._typing and guest is not State.CLOSED:
+                return self._type(guest, admit)
             self._set(guest)
         return False
+
+    def _type(self, guest: State, admit: Callable[[str], bool]) -> bool:
+        """The empty line that ends an input for ELIZA need not wait, which saves the user a swap."""
+        typed = False
+        while self._typing:
+            line = self._typing[0]
+            if not (guest is not State.BUSY or (self._fed_a_program and not line)) or not admit(line):
+                break
+            self.typewriter.type(self._typing.popleft() + "\n")
+            self._fed_a_program = guest is State.INPUT and line != ""
+            guest, typed, self.work = State.BUSY, True, 0
+        return typed
 
 
 class Switchboard:

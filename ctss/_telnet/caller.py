@@ -110,8 +110,11 @@ class Caller:
         try:
             if self._keyboard.excess:
                 raise Error(f"That line was not sent: it is over {LONGEST_LINE} characters long. Split it.")
-            self._state = State.BUSY
-            await self._in_thread(line.send, *to_lines(typed))
+            self._state, lines = State.BUSY, to_lines(typed)
+            if waiting is State.INPUT and typed and self._keyboard.take_empty_line():
+                self.print("\n" if self._telnet.echoing else "")
+                lines.append("")  # ELIZA's two Enters go together: see Call._type
+            await self._in_thread(line.send, *lines)
         except HungUpError:
             pass  # `_copy` has yet to show the last words
         except Error as error:

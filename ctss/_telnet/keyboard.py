@@ -49,6 +49,9 @@ class Keyboard:
             echo.append(self._edit(key))
         return None, "".join(echo)
 
+    def take_empty_line(self) -> bool:
+        return bool(self._waiting and self._waiting[0] == "\n" and self._waiting.popleft())
+
     def _edit(self, key: str) -> str:
         if key in "\b\x7f":
             if self._over:

@@ -4,16 +4,19 @@ The operation is in S, 1, 2, 3 and 19. Commands take no time, and each is fetche
 """
 
 from array import array
+from collections import defaultdict
 from collections.abc import Callable
 from typing import TypeVar
 
-from .._cpu.state import ADDRESS, Cpu
+from .._cpu.state import ADDRESS, CORE_B, Cpu
 from .._devices.adapter import ATTENTION_1, ATTENTION_2, SEQUENCE_CHECK, UNUSUAL_END, Adapter
 from .._schedule import Schedule
 from .channel import ADDRESS_AND_CORE, BIT_19, BURST, INDIRECT, Channel, advance
 
 _Command = TypeVar("_Command", bound=Callable[..., None])
-_COMMANDS: dict[int, Callable[["ProgramChannel", int, int], None]] = {}
+_COMMANDS: dict[int, Callable[["ProgramChannel", int, int], None]] = defaultdict(
+    lambda: ProgramChannel._illegal
+)
 _OPERATION = 0o740000_000000 | BIT_19
 _NO_ORDER = 0o020000_000000  # bit 4 of a control command
 _UNDER_MASK = 0o000100_000000  # bit 11 of TCM
@@ -81,7 +84,7 @@ class ProgramChannel(Channel):
         core, adapter = self.core, self.adapter
         self._in_burst = True
         for _ in range(BURST):
-            if (self._conditions or adapter.calling) and self._take_interrupt():
+            if (self._conditions or adapter.calling) and not self._interrupted and self._take_interrupt():
                 word = core[self._cell + 1]
             elif self._running:
                 location = self._location
@@ -93,14 +96,14 @@ class ProgramChannel(Channel):
             y = word & ADDRESS_AND_CORE
             if word & INDIRECT:
                 y = core[y] & ADDRESS_AND_CORE
-            _COMMANDS.get(word & _OPERATION, ProgramChannel._illegal)(self, word, y)
+            _COMMANDS[word & _OPERATION](self, word, y)
         else:
             self.cpu.busy |= self.bit
             self.schedule.after(BURST, self._run)
         self._in_burst = False
 
     def _take_interrupt(self) -> bool:
-        if self._interrupted or self._transfer or self._trapped:
+        if self._transfer or self._trapped:
             return False
         allowed = ~(self._mode & _INHIBITS)
         if self.adapter.calling:
@@ -192,7 +195,7 @@ class ProgramChannel(Channel):
             del self._sensed[:count]
         else:
             self._conditions |= SEQUENCE_CHECK
-        self._address = advance(y, count)
+        self._address = y & CORE_B | y + count & ADDRESS
 
     @_command(0o50, 0o54)
     def _cpyd(self, word: int, y: int) -> None:

@@ -49,7 +49,7 @@ def _perform(m: Cpu, word: int) -> int | None:
 
 
 def execute(m: Cpu, word: int, ic: int) -> None:
-    """Perform `word`, after which comes `ic`, and go on to the end of the slice. dispatch.py compiles this."""
+    """Perform `word`, after which comes `ic`, and go on to the slice's end. dispatch.py compiles this."""
     while True:
         set_counter(m, ic)
         target = _perform(m, word)

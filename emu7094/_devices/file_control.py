@@ -8,6 +8,7 @@ import re
 from array import array
 from collections.abc import Iterator
 from functools import lru_cache
+from itertools import accumulate, pairwise
 
 from .. import _bcd
 from .._media.disks import Disks
@@ -34,6 +35,13 @@ def _decode(first: int, second: int) -> tuple[int, int, int, int, int]:
     tens, units, access, module, *track = (_DIGIT[code] for code in _bcd.unpack((first, second))[:8])
     address = (first & 0o7777) << 24 | second >> 12
     return 10 * tens + units, module, access, int("".join(map(str, track))), address
+
+
+@lru_cache(maxsize=64)
+def _layout(lengths: tuple[int, ...]) -> tuple[int, tuple[slice, ...]]:
+    """The words on a track of this format, and the place of each record's data after its address."""
+    ends = list(accumulate((1 + length for length in lengths), initial=1))
+    return ends[-1], tuple(slice(start + 1, end) for start, end in pairwise(ends))
 
 
 def _same_address(one: int, other: int) -> bool:
@@ -94,27 +102,21 @@ class FileControl(Adapter):
             while words and (passed := self._pass(words)):
                 words -= len(passed)
 
-    def _track(self, module: int, access: int, track: int) -> tuple[memoryview, tuple[int, ...]]:
-        """A track's words, made as long as its format says, and the lengths of its records."""
-        records = self.disks._format(module, access, track)
+    def _track(self, module: int, access: int, track: int) -> tuple[memoryview, tuple[slice, ...]]:
+        """A track's words, made as long as its format says, and where each record's data lies."""
+        length, records = _layout(self.disks._format(module, access, track))
         words = self.disks.track(module, access, track, changing=self._writing)
-        if (missing := 1 + len(records) + sum(records) - len(words)) > 0:
-            words.frombytes(bytes(8 * missing))
-        return memoryview(words), records
+        if len(words) < length:
+            words.frombytes(bytes(8 * (length - len(words))))
+        return memoryview(words)[:length], records
 
     def _find_record(self) -> None:
         words, records = self._track(*self._place)
-        starts, start = [], 1
-        for length in records:
-            if words[start] == self._address:
-                self._field = words[start + 1 : start + 1 + length]
-                return
-            starts.append((start, length))
-            start += 1 + length
-        for start, length in starts:
-            if _same_address(words[start], self._address):
-                self._field = words[start + 1 : start + 1 + length]
-                return
+        for is_same in (int.__eq__, _same_address):  # the quick way nearly always finds it
+            for record in records:
+                if is_same(words[record.start - 1], self._address):
+                    self._field = words[record]
+                    return
         self._fail(_NO_RECORD)
 
     def _track_fields(self) -> Iterator[memoryview]:
@@ -124,12 +126,9 @@ class FileControl(Adapter):
         for track in range(first, end):
             words, records = self._track(module, access, track)
             if self._operation in (_HOME, _WITH_ADDRESSES):
-                yield words[0 if self._operation == _HOME else 1 : 1 + len(records) + sum(records)]
+                yield words[0 if self._operation == _HOME else 1 :]
                 return
-            start = 2
-            for length in records:
-                yield words[start : start + length]
-                start += length + 1
+            yield from (words[record] for record in records)
 
     def _pass(self, count: int) -> memoryview:
         """Up to `count` words of the field under the head; none when the operation has no more."""
@@ -140,8 +139,10 @@ class FileControl(Adapter):
         return passed
 
     def read(self, count: int) -> Words:
-        if count <= len(self._field):
-            return self._pass(count)
+        field = self._field
+        if count <= len(field):
+            self._field, self._passed = field[count:], (self._passed or 0) + count
+            return field[:count]
         words = array("q")
         while len(words) < count and (passed := self._pass(count - len(words))):
             words.frombytes(passed.cast("B"))

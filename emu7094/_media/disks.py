@@ -50,6 +50,7 @@ class Disks:
         #: Text kept with the disks and saved with them.
         self.labels = self._store.labels()
         self._written = self._store.places()
+        self._reformatted = min(self._written, default=0) < 0
         self._cache: dict[int, array[int]] = {}
         self._changed: set[int] = set()
 
@@ -87,8 +88,7 @@ class Disks:
         return ~_place(module, access, track // self.modules[module].tracks_per_cylinder)
 
     def _format(self, module: int, access: int, track: int) -> tuple[int, ...]:
-        place = self._format_place(module, access, track)
-        if place not in self._written:
+        if not self._reformatted or (place := self._format_place(module, access, track)) not in self._written:
             return self.modules[module].records
         if place not in self._cache:
             self._cache[place] = self._store.get(place) or array("q")
@@ -97,7 +97,7 @@ class Disks:
     def _set_format(self, module: int, access: int, track: int, records: tuple[int, ...]) -> None:
         if records != self._format(module, access, track):
             place = self._format_place(module, access, track)
-            self._cache[place] = array("q", records)
+            self._cache[place], self._reformatted = array("q", records), True
             self._changed.add(place)
             self._written.add(place)
 

@@ -80,10 +80,10 @@ def _systems(scratch: Path, s709: str | None) -> None:
         crowded,
         "ms",
         "s709 alone",
-        theirs and theirs.reply,
+        theirs.reply if theirs else None,
     )
     _row("Shell to greeting, installed", start, "s", "s709", their_start)
-    _row(f"Memory with {system.CLASS} users", peak_mb, "MB", "s709 alone", theirs and theirs.peak_mb)
+    _row(f"Memory with {system.CLASS} users", peak_mb, "MB", "s709 alone", theirs.peak_mb if theirs else None)
     _row("The installed system on disk", size, "MB", "s709", their_size)
 
 
