@@ -10,7 +10,12 @@ from ._errors import AccountError, Error, HungUpError, TimedOutError
 from ._line import LONGEST_LINE, Line, State
 
 TIMEOUT = 60.0
+_LOGIN_CHATTER = re.compile(r"^(W +\d|R \d*\.|Password|READY).*\n?", re.MULTILINE)
 _MOST_OUTPUT = 8_000_000  # characters from one command
+
+
+class LoopingError(TimedOutError):
+    """The guest has computed or printed too much, however long that took."""
 
 
 def check_typable(text: str) -> None:
@@ -43,21 +48,26 @@ class Typist:
     def wait(self, timeout: float = TIMEOUT, most_work: int | None = None) -> str:
         """Until the guest wants typing or hangs up. `most_work` bounds its instructions as well."""
         deadline, self.printed, self.state = time.monotonic() + timeout, "", State.BUSY
-        while self.state is State.BUSY:
+        while True:
             output = self.line.read(0.1)
             self.printed += output.text
             self.state = output.state
             if self.on_print and output.text:
                 self.on_print(output.text)
-            overworked = most_work is not None and output.work > most_work
-            late = time.monotonic() > deadline or len(self.printed) > _MOST_OUTPUT
-            if self.state is State.BUSY and (overworked or late):
-                last = trim(self.printed)[-500:]
+            if self.state is not State.BUSY:
+                return trim(self.printed)
+            if (most_work is not None and output.work > most_work) or len(self.printed) > _MOST_OUTPUT:
+                raise LoopingError(f"The program seems to be in a loop. Quit it.{self._last_words}")
+            if time.monotonic() > deadline:
+                cure = "Allow more time, or quit the program."
                 raise TimedOutError(
-                    f"CTSS was still busy after {timeout:g} seconds. Allow more time, or quit the program."
-                    + (f" It had printed:\n{last}" if last else "")
+                    f"CTSS was still busy after {timeout:g} seconds. {cure}{self._last_words}"
                 )
-        return trim(self.printed)
+
+    @property
+    def _last_words(self) -> str:
+        last = trim(self.printed[-500:])
+        return f" It had printed:\n{last}" if last else ""
 
     def quit(self) -> str:
         self.line.quit()
@@ -65,14 +75,8 @@ class Typist:
 
     def expect_login(self, printed: str) -> None:
         if " LOGGED IN  " not in printed:
-            said = "\n".join(
-                line for line in printed.splitlines() if not re.match(r"W +\d|R \d*\.|Password", line)
-            )
-            cure = (
-                "Log out there first."
-                if "ALREADY" in said
-                else "`ctss user list --passwords` shows the accounts."
-            )
+            said = _LOGIN_CHATTER.sub("", printed)
+            cure = "`ctss user list --passwords` shows the accounts, and who is logged in."
             raise AccountError(f"CTSS refused the login. {cure} It said:\n{said}")
 
     def log_out(self) -> None:

@@ -10,7 +10,7 @@ from .._disk.names import TAPE, FileName
 from .._errors import Error, HungUpError, ScriptError, TimedOutError
 from .._host.host import Host
 from .._line import Line, State
-from .._session import TIMEOUT, Typist, check_typable
+from .._session import TIMEOUT, LoopingError, Typist, check_typable, trim
 from .casting import ORIGINAL, OWN_TAPE, PROGRAMS, Casting
 from .standalone import StandAloneLine
 from .typed import clean, fold
@@ -90,7 +90,7 @@ class Conversation:
             typist.wait()
             files = {FileName(TAPE, str(OWN_TAPE)): text.to_cards(cards)} if script else {}
             self._onlooker.typed(f"login {line.log_in_visitor(files).lower()}")
-            typist.expect_login(typist.wait())
+            typist.expect_login(typist.wait(_LOADING_TIMEOUT))
         except BaseException:
             line.close()
             raise
@@ -122,35 +122,62 @@ class Conversation:
         self._onlooker.typed(command)
         return self._typist.type(command, timeout=_LOADING_TIMEOUT, most_work=most_work)
 
-    def say(self, text: str, timeout: float = TIMEOUT) -> str:
-        """Type one input, and return what ELIZA printed. Look at `notice` afterwards."""
+    def say(self, text: str, timeout: float | None = None) -> str:
+        """Type one input, and return what ELIZA printed. Look at `notice` afterwards.
+
+        The timeout is a minute by default, or half an hour at authentic speed.
+        """
         if self._is_closed:
             raise HungUpError("This conversation is over. Start another.")
         self.notice = None
         lines = self._as_given(text) if self._raw else self._as_meant(text)
         if not lines:
             return ""
-        if self._typist.state is State.CLOSED or self._was_logged_out():
+        if self._was_logged_out():
             self._restart(f"CTSS had logged you out, as it does after an idle hour. {_AGAIN}")
+        elif self._typist.state is State.BUSY:
+            self._restart(f"The last reply never came. {_AGAIN}")
         script = self._casting.script
         self.ended = bool(script and script.ends_on(text))
         try:
-            return (
-                self._ask_original(lines, timeout)
-                if self.version == ORIGINAL
-                else self._ask_ours(lines, timeout)
-            )
-        except TimedOutError:
+            printed = self._ask(lines, timeout or (_LOADING_TIMEOUT if self._authentic else TIMEOUT))
+        except LoopingError:
             printed = self._typist.printed[:2000].rstrip()
             self._restart(f"ELIZA went into a loop. {self._blame(lines)}")
             return printed
+        if self._typist.state is not State.INPUT:
+            self._restart(
+                f"ELIZA has stopped. {self._blame(lines)}" if any(lines) else f"ELIZA has ended. {_AGAIN}"
+            )
+            return _READY.sub("", printed)
+        reply = _PROMPT.sub("", printed) if self.version == ORIGINAL else printed
+        self._teaching = reply.endswith(_IN_LESSON)
+        return reply
+
+    def _ask(self, lines: list[str], timeout: float) -> str:
+        """A line at a time, so that if ELIZA dies the rest is not taken for commands."""
+        typist, printed = self._typist, ""
+        most_work = _MOST_WORK if self.version == ORIGINAL else None  # ours gives up by itself
+        parts = [[line] for line in lines]
+        if len(lines) > 1 and not lines[-1]:
+            parts[-2:] = [lines[-2:]]  # an empty line is harmless, and saves a swap if it goes with the last
+        for part in parts:
+            typist.type(*part, timeout=timeout, most_work=most_work)
+            printed += typist.printed
+            if typist.state is not State.INPUT:
+                break
+        if (
+            self.version == ORIGINAL and not printed
+        ):  # a full line, or an open bracket, swallowed the empty one
+            return typist.type("", timeout=timeout, most_work=most_work)
+        return trim(printed)
 
     def _report(self, timeout: float) -> str:
         """What our ELIZA prints for *WHY, which changes nothing in it."""
         return self._typist.type("*WHY", timeout=timeout)
 
     def _was_logged_out(self) -> bool:
-        return self._typist.line.read(0).state is State.CLOSED
+        return State.CLOSED in (self._typist.state, self._typist.line.read(0).state)
 
     def _as_given(self, typed: str) -> list[str]:
         lines = typed.split("\n")
@@ -165,30 +192,9 @@ class Conversation:
         cleaned, self.notice = clean(typed, teaching)
         if not typed.strip() and self._casting.script and self._casting.script.from_rules:
             cleaned = "."  # a rule file answers silence with its fallback
-        return (
-            [*fold(cleaned, _WIDTH), ""] if self.version == ORIGINAL and cleaned else lines_for_ours(cleaned)
-        )
-
-    def _ask_ours(self, lines: list[str], timeout: float) -> str:
-        return self._finish(self._typist.type(*lines, timeout=timeout), lines)
-
-    def _ask_original(self, lines: list[str], timeout: float) -> str:
-        typist = self._typist
-        printed = typist.type(*lines, timeout=timeout, most_work=_MOST_WORK)
-        if (
-            not printed and typist.state is State.INPUT
-        ):  # a full line, or an open bracket, swallowed the empty one
-            printed = typist.type("", timeout=timeout, most_work=_MOST_WORK)
-        reply = _PROMPT.sub("", printed)
-        self._teaching = reply.endswith(_IN_LESSON)
-        return self._finish(reply, lines)
-
-    def _finish(self, printed: str, lines: list[str]) -> str:
-        if self._typist.state is not State.INPUT:
-            self._restart(
-                f"ELIZA has stopped. {self._blame(lines)}" if any(lines) else f"ELIZA has ended. {_AGAIN}"
-            )
-        return _READY.sub("", printed)
+        if self.version == ORIGINAL and cleaned:
+            return [*fold(cleaned, _WIDTH), ""]
+        return lines_for_ours(cleaned)
 
     def _blame(self, lines: list[str]) -> str:
         if self.version != ORIGINAL:
@@ -199,7 +205,7 @@ class Conversation:
 
     def _restart(self, why: str) -> None:
         self.notice = f"{self.notice} {why}" if self.notice else why
-        if self._host and self._typist.state is not State.CLOSED and not self._was_logged_out():
+        if self._host and not self._was_logged_out():
             if self._typist.state is not State.COMMAND:
                 self._typist.quit()
         else:

@@ -98,6 +98,21 @@ def test_no_number_hangs_the_conversation(system):
                 notices.append(doctor.notice or "")
         assert doctor.say("Perhaps.") == "YOU DON'T SEEM QUITE CERTAIN"
     assert any("has stopped" in notice for notice in notices)
+    assert any("into a loop" in notice for notice in notices)
+
+
+def test_ours_prints_the_same_explanation_under_ctss(system, shared, tmp_path):
+    def explain(system):
+        with system.eliza(shared / "scripts" / "tape.200", version=1966) as doctor:
+            return doctor.say("My mother takes care of me.") + doctor.say("*why")
+
+    assert "(/ FAMILY)" in explain(system)
+    assert explain(system) == explain(ctss.System(tmp_path / "nothing"))
+
+
+def test_when_eliza_dies_the_rest_of_the_input_is_not_run_as_commands(system):
+    with system.eliza(200, raw=True) as doctor:
+        assert "FILES" not in doctor.say("I am 42 years old.\n\nlistf")
 
 
 def test_teaching_is_within_reach(system):
