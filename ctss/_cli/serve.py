@@ -5,6 +5,7 @@ import errno
 import ipaddress
 import signal
 import socket
+import sys
 import threading
 import webbrowser
 from collections.abc import Iterator
@@ -39,6 +40,7 @@ def serve(port: int, web_port: int, no_web: bool, opens: bool, address: str, spe
     if no_web and opens:
         raise click.UsageError("With --no-web there is no page to --open. Leave one of them out.")
     public = not _is_loopback(address)
+    sys.setswitchinterval(0.0005)  # the 7094's thread asks for Python's lock at every disk operation
     system = System(speed=speed)
     try:
         _prepare(system, public)

@@ -157,7 +157,7 @@ class Errand:
 def log_in(runner: Runner, files: FileSystem) -> Typist:
     """The porter logs in only when needed, so it takes no user's place and is never logged out as idle."""
     account = accounts.parse(runner.call(lambda: files.read(SYSTEM, accounts.ACCOUNTS)))[PORTER.name]
-    typist = Typist(runner.call(lambda: runner.switchboard.dial(ALL_LINES)))
+    typist = Typist(runner.dial(ALL_LINES))
     try:
         typist.expect_login(typist.type(f"login {account.name}", account.password))
     except BaseException:

@@ -42,7 +42,7 @@ class Reception:
 
     def dial(self, for_owner: bool) -> "CtssLine":
         runner, limit = self._system.runner, OWNER_LINES if for_owner else PUBLIC_LINES
-        return CtssLine(self, runner.call(lambda: runner.switchboard.dial(limit)))
+        return CtssLine(self, runner.dial(limit))
 
     def watch_core(self, call: Call) -> None:
         self._system.runner.call(lambda: self._portraits.begin(call))

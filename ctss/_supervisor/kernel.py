@@ -31,6 +31,7 @@ _STATUS = 0o77726  # by user, as are the next
 _PROBN = 0o76500
 _UNAME = 0o76356
 _SWAP = 0o74616
+_QUANTM = range(0o74560, 0o74563)  # ticks that a program may run at the top priority; its most; its least
 _RCLKSW = 0o74536
 _USER = 0o74502
 _DATE = 0o74501
@@ -100,9 +101,18 @@ class Kernel:
             machine.wants_trap("C") or machine.wants_trap("E")
         )
 
+    @property
+    def is_idle(self) -> bool:
+        """Whether nobody at all wants the processor."""
+        return self._in_idle_loop and not self._core[_SWAP]
+
+    @property
+    def _in_idle_loop(self) -> bool:
+        return self._machine.ic == 0 and not self._machine.in_core_b
+
     def wake(self) -> bool:
         """Leave the idle loop if a user is ready to run. CTSS would wait for its next clock trap."""
-        if self._machine.ic == 0 and not self._machine.in_core_b and self._core[_SWAP]:
+        if self._in_idle_loop and self._core[_SWAP]:
             self._machine.ic = _CYCLE
             return True
         return False
@@ -129,6 +139,11 @@ class Kernel:
 
     def logged_in(self) -> list[str]:
         return [name for user in USER_SLOTS if (name := self.name_of(user))]
+
+    def shorten_quantum(self) -> None:
+        """At MIT's half second, a small program in a loop keeps ELIZA waiting for eight. For full speed."""
+        for address in _QUANTM:
+            self._core[address] = 1
 
     def age_directory_cache(self) -> None:
         """Make the cached entries as old as they would be on a real 7094. Only needed at full speed.

@@ -12,13 +12,14 @@ from typing import Any, Protocol, TypeVar
 from emu7094 import Disks, MediaError, Pacer, Stop
 
 from .._disk.storage import RUNNING
-from .._errors import DiskError, HungUpError
+from .._errors import DiskError, FullError, HungUpError
 from .._notices import warn
 from .operator import Operator
-from .switchboard import Switchboard
+from .switchboard import Call, Switchboard
 
 _Result = TypeVar("_Result")
 _SAVE_WHEN_IDLE, _SAVE_AT_LATEST = 0.1, 0.5  # seconds after a track changes
+_DIALLING_TRIES = 300
 _CONSOLE_LINES = 200
 _EPOCH = datetime(1970, 1, 1)
 
@@ -46,6 +47,8 @@ class Runner:
         self.kernel = self._operator.boot()
         if authentic:
             self._pacer.slow_down()
+        else:
+            self.kernel.shorten_quantum()
         self.switchboard = Switchboard(self._operator.typewriters, self.kernel, self.wake)
         #: The last lines on the operator's printer.
         self.console: deque[str] = deque(maxlen=_CONSOLE_LINES)
@@ -78,6 +81,13 @@ class Runner:
                 raise HungUpError(self._failure)
             self._jobs.put((job, future))
         return future.result()
+
+    def dial(self, limit: int) -> Call:
+        for _ in range(_DIALLING_TRIES):
+            if call := self.call(lambda: self.switchboard.dial(limit)):
+                return call
+            time.sleep(0.01)
+        raise FullError("CTSS is still logging out the last callers. Try again in a moment.")
 
     def stop(self) -> None:
         """Shut CTSS down, and save the disks as clean."""
@@ -137,7 +147,7 @@ class Runner:
             self._year = now.year
         if not self._authentic:
             kernel.age_directory_cache()
-        stirred = self.switchboard.serve(machine.instructions - before) | kernel.wake()
+        stirred = self.switchboard.serve(machine.instructions - before, machine.ticks) | kernel.wake()
         self._save(stop is Stop.IDLE and not stirred)
         if stirred:
             return 0

@@ -19,6 +19,8 @@ PUBLIC_LINES, OWNER_LINES, ALL_LINES = 34, 36, 37
 _NUMBERS = range(4, 63)
 _UNREAD = 16_384  # characters; beyond this the guest is made to wait, as for a slow typewriter
 _OVERHEAD = 18  # characters: two blocks, for the start and the end of a line
+_TYPING_PACE, _TYPING_BURST = 15, 10  # ticks for each line, and lines in hand, while CTSS is never idle
+_SIGNAL = "!"  # an interrupt or a quit counts as a short line
 _STATES = {kernel.DEAD: State.COMMAND, kernel.DORMANT: State.COMMAND, kernel.INPUT_WAIT: State.INPUT}
 
 
@@ -29,6 +31,7 @@ class Call:
         self.typewriter = typewriter
         self.state = State.BUSY
         self.work = 0
+        self.paid_until = 0  # in ticks: see Switchboard._admit
         self._wake = wake
         self._changed = threading.Condition()
         self._typing: deque[str] = deque()
@@ -78,13 +81,15 @@ class Call:
             if self._is_news:
                 self._changed.notify_all()
 
-    def serve(self, guest: State, admit: Callable[[str], bool]) -> bool:
+    def serve(self, guest: State, admit: Callable[["Call", str], bool]) -> bool:
         """Move text each way, given what the guest is doing. True if that gave the machine work."""
         typewriter = self.typewriter
         if guest is self.state and not (self._key or typewriter.has_printed or self._typing):
             return False
         with self._changed:
             if self._key:
+                if self.state is not State.CLOSED and not admit(self, _SIGNAL):
+                    return False
                 key, self._key = self._key, None
                 key()
                 typewriter.read()  # both keys cut off what was being printed
@@ -102,12 +107,12 @@ class Call:
             self._set(guest)
         return False
 
-    def _type(self, guest: State, admit: Callable[[str], bool]) -> bool:
+    def _type(self, guest: State, admit: Callable[["Call", str], bool]) -> bool:
         """The empty line that ends an input for ELIZA need not wait, which saves the user a swap."""
         typed = False
         while self._typing:
             line = self._typing[0]
-            if not (guest is not State.BUSY or (self._fed_a_program and not line)) or not admit(line):
+            if not (guest is not State.BUSY or (self._fed_a_program and not line)) or not admit(self, line):
                 break
             self.typewriter.type(self._typing.popleft() + "\n")
             self._fed_a_program = guest is State.INPUT and line != ""
@@ -125,10 +130,14 @@ class Switchboard:
         self._calls: dict[int, Call] = {}
         self._free = deque(_NUMBERS)
         self._room = 0  # in the input buffer, in this round
+        self._now = self._last_idle = 0  # in ticks
 
-    def dial(self, limit: int) -> Call:
-        if len(self._calls) >= limit:
+    def dial(self, limit: int) -> Call | None:
+        """None if there will be a line once CTSS has finished with someone who has left."""
+        if sum(call.state is not State.CLOSED for call in self._calls.values()) >= limit:
             raise FullError(f"All {PUBLIC_LINES} lines are in use. Try again when someone has left.")
+        if len(self._calls) >= limit:
+            return None
         number = self._free.popleft()
         call = self._calls[number] = Call(self._control.dial(number), self._wake)
         return call
@@ -144,11 +153,12 @@ class Switchboard:
             name for user in kernel.USER_SLOTS if user not in here and (name := self._kernel.name_of(user))
         }
 
-    def serve(self, instructions: int) -> bool:
+    def serve(self, instructions: int, ticks: int) -> bool:
         """Look after every line. True if that gave the machine work."""
         if self._control.calling:
             return True  # CTSS has not yet seen all that was typed
         supervisor, stirred = self._kernel, False
+        self._now, self._last_idle = ticks, ticks if supervisor.is_idle else self._last_idle
         running, self._room = supervisor.user_in_core, supervisor.input_room
         for number, call in list(self._calls.items()):
             user = supervisor.user_on(number)
@@ -167,11 +177,15 @@ class Switchboard:
                 self._free.append(number)
         return stirred
 
-    def _admit(self, line: str) -> bool:
-        """CTSS says "Please stop typing" to a user who holds half as much as is left."""
+    def _admit(self, call: Call, line: str) -> bool:
         size = len(line) + _OVERHEAD
-        if 3 * size > self._room:
+        if 3 * size > self._room:  # CTSS says "Please stop typing" to one who holds half as much as is left
             return False
+        # CTSS runs small commands before a large program, so typing faster than a person would starve ELIZA.
+        if line and self._now - self._last_idle > _TYPING_PACE:
+            if call.paid_until > self._now + _TYPING_BURST * _TYPING_PACE:
+                return False
+            call.paid_until = max(call.paid_until, self._now) + _TYPING_PACE
         self._room -= size
         return True
 

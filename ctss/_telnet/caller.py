@@ -14,6 +14,7 @@ from .keyboard import Keyboard
 
 _Result = TypeVar("_Result")
 TYPE_AHEAD = 65_536  # characters; beyond this the socket is not read, so the rest waits at the sender
+BURST, RATE = 65_536, 8192  # bytes read at once, and then each second
 STALLED = 120  # seconds that a client may leave output unread, or keep its type-ahead full
 IDLE = 3700  # seconds of silence both ways; CTSS's own limit, an hour, comes first
 _PROBE = 0.25  # seconds between looks at whether a client that has stopped sending has also gone
@@ -27,6 +28,7 @@ class Caller:
         self._state = State.BUSY
         self._stirred, self._room = asyncio.Event(), asyncio.Event()
         self._is_sending = True
+        self._paid_until = 0.0
 
     async def _in_thread(self, work: Callable[..., _Result], *arguments: Any) -> _Result:
         return await asyncio.get_running_loop().run_in_executor(self._threads, work, *arguments)
@@ -69,24 +71,29 @@ class Caller:
         while data := await self._reader.read(4096):
             keys, answer = self._telnet.receive(data)
             self._send(answer)
-            for piece in _SIGNALS.split(keys):
-                if piece in (protocol.INTERRUPT, protocol.QUIT):
-                    self._keyboard.clear()
-                    await self._in_thread(line.interrupt if piece == protocol.INTERRUPT else line.quit)
-                else:
-                    self._keyboard.press(piece)
+            *cancelled, keys = _SIGNALS.split(keys)
+            if cancelled:  # either key throws away all that came before it
+                self._keyboard.clear()
+                await self._in_thread(line.quit if protocol.QUIT in cancelled else line.interrupt)
+            self._keyboard.press(keys)
             self._stirred.set()
             await self._drain()
             while len(self._keyboard) > TYPE_AHEAD:
                 self._room.clear()
                 await asyncio.wait_for(self._room.wait(), STALLED)
-            await asyncio.sleep(0)  # a flood is always ready to be read, and must not shut the others out
+            await self._pace(len(data))
         self._is_sending = False
         self._keyboard.finish()
         self._stirred.set()
         while not self._writer.is_closing():  # only writing tells a closed socket from a half-closed one
             await asyncio.sleep(_PROBE)
             self._send(protocol.NO_OPERATION)
+
+    async def _pace(self, size: int) -> None:
+        """A flood is always ready to be read, and would take the processor from the 7094's thread."""
+        now = asyncio.get_running_loop().time()
+        self._paid_until = max(self._paid_until, now) + size / RATE
+        await asyncio.sleep(self._paid_until - now - BURST / RATE)
 
     async def _type(self, line: Line, to_lines: Callable[[str], list[str]]) -> None:
         keyboard = self._keyboard

@@ -1,7 +1,7 @@
 """Answers the port."""
 
 import asyncio
-import threading
+import socket
 from collections.abc import AsyncIterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import asynccontextmanager, suppress
@@ -22,6 +22,7 @@ Ctrl-C interrupts, Ctrl-\\ quits a program, and logout hangs up. For an account 
 """
 _STAND_ALONE_BANNER = f"{standalone.NOTICE}\nType a line and press Enter. Ctrl-D hangs up.\n\n"
 _FULL = f"All {PUBLIC_LINES} lines are in use. Try again when someone has left.\n"
+_UNREAD = 32_768  # bytes in the socket; left alone it takes megabytes, which CTSS would have to print
 _GOODBYE = 1.0  # seconds for a client to take the last of its output
 
 
@@ -38,7 +39,7 @@ class _Exchange:
         self._host, self._authentic = host, authentic
         self.threads = ThreadPoolExecutor(3 * PUBLIC_LINES, "telnet")  # each caller reads, types and signals
         self.calls: set[asyncio.Task[None]] = set()
-        self._talking = threading.Semaphore(PUBLIC_LINES)
+        self._talking = asyncio.Semaphore(PUBLIC_LINES)
 
     def _dial(self) -> Line:
         if self._host:
@@ -51,21 +52,20 @@ class _Exchange:
         call.add_done_callback(self.calls.discard)
 
     async def _serve(self, reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
+        writer.get_extra_info("socket").setsockopt(socket.SOL_SOCKET, socket.SO_SNDBUF, _UNREAD)
         caller = Caller(reader, writer, self.threads)
         banner, to_lines = (_BANNER, _as_typed) if self._host else (_STAND_ALONE_BANNER, _as_meant)
         try:
-            if not self._talking.acquire(blocking=False):
+            if self._talking.locked():
                 caller.print(_FULL)
             else:
-                try:
+                async with self._talking:
                     await caller.talk(self._dial, banner, to_lines)
-                finally:
-                    self._talking.release()
             with suppress(OSError):  # closing with input unread would reset the connection, and lose output
                 writer.write_eof()
                 async with asyncio.timeout(_GOODBYE):
                     while await reader.read(65536):
-                        await asyncio.sleep(0)
+                        await asyncio.sleep(0.01)
                     await writer.drain()
         except asyncio.CancelledError:
             caller.print("\n[The system is shutting down.]\n")

@@ -165,7 +165,7 @@ def test_a_hang_up_passes_nothing_on(server, moment):
         second = server.call()
         heard = second.until("READY.\n") + second.send("listf\n").until(r"(?m)^R |LOGIN")
         assert "FILES" not in heard
-        heard += second.login("eliza", "eliza")
+        heard += second.send("login eliza\neliza\n").until(r"ALREADY|BEING USED.*\n.*\n")
         if "ALREADY" not in heard:  # the server may not have noticed the hang-up yet
             break
         second.socket.close()
@@ -192,8 +192,8 @@ def test_bad_neighbours_do_not_stop_the_others(server):
     looping.login("guest", "system")
     looping.send("fap loop\nloadgo loop\n").until("EXECUTION")
     deaf.send("login visitor\n" + "print .tape. 200\n" * 400)
-    endless.send("x" * 300_000)
-    flooding.send(b"\xff\xfd\x63" * 5000 + b"\x03" * 2000 + b"\xff\xfa" + b"y" * 300_000)
+    endless.send("x" * 70_000)
+    flooding.send(b"\xff\xfd\x63" * 5000 + b"\x03" * 2000 + b"\xff\xfa" + b"y" * 70_000)
     good.login("visitor")
     good.eliza()
     assert good.say("Men are all alike.") == "IN WHAT WAY"

@@ -1,0 +1,101 @@
+"""Three hundred callers at once on loopback, many of them rude, against a server under a memory cap.
+
+    python -m tools.crowd [--callers 300] [--cap-mb 1500] [--seconds 20]
+
+It starts its own server on a copy of the installed system. Needs Linux.
+"""
+
+import argparse
+import asyncio
+import collections
+import resource
+import shutil
+import sys
+import tempfile
+import time
+from contextlib import suppress
+from pathlib import Path
+
+import ctss
+from ctss._disk.storage import Storage
+
+from .benchmark import servers
+
+_LOOP = "\tCOUNT\t5\nHERE\tNOP\n\tTRA\tHERE\n\tEND\n"
+#: What each kind of caller sends first, and then over and over.
+_MANNERS = {
+    "never reads": (b"login visitor\n", b"print .tape. 200\n"),
+    "floods": (b"", b"xyzzy\n" * 500),
+    "endless line": (b"", b"x" * 4096),
+    "negotiates": (b"", b"\xff\xfd\x63" * 1000),
+    "interrupts": (b"login visitor\n", b"\x03\x1c" * 100),
+    "hangs up": (b"login visitor\nr eliza\n200\n", b""),
+}
+
+
+async def _be_rude(port: int, manner: str, until: float, outcomes: collections.Counter[str]) -> None:
+    first, again = _MANNERS[manner]
+    while time.monotonic() < until:
+        reader, writer = await asyncio.open_connection("127.0.0.1", port)
+        with suppress(OSError):
+            async with asyncio.timeout(until - time.monotonic()):
+                refused = b"in use" in await reader.readline()
+                outcomes["told that it is full" if refused else "let in"] += 1
+                writer.write(first)
+                while again and not refused:
+                    writer.write(again)
+                    await writer.drain()
+                    await asyncio.sleep(0.002)
+                await asyncio.sleep(1)
+        writer.transport.abort()
+
+
+async def _crowd(server: servers.Server, callers: int, seconds: float) -> list[float]:
+    polite, looping = server.call(), server.call()
+    polite.login("visitor")
+    polite.type("r eliza\n200", "INPUT\n")
+    looping.type("login guest\nsystem")
+    looping.type("fap loop\nloadgo loop", "EXECUTION")
+    until, outcomes, manners = time.monotonic() + seconds, collections.Counter[str](), list(_MANNERS)
+    rude = asyncio.gather(
+        *(_be_rude(server.port, manners[n % len(manners)], until, outcomes) for n in range(callers))
+    )
+    waits = []
+    while time.monotonic() < until:
+        wait, heard = await asyncio.to_thread(polite.type, "Perhaps.\n", "INPUT\n")
+        assert heard.strip() != "INPUT"
+        waits.append(wait)
+    await rude
+    print(dict(outcomes))
+    return waits
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
+    parser.add_argument("--callers", type=int, default=300)
+    parser.add_argument(
+        "--cap-mb", type=int, default=1500, help="on data, which counts each thread's whole stack"
+    )
+    parser.add_argument("--seconds", type=float, default=20)
+    options = parser.parse_args()
+    Storage().require_installed()
+    with tempfile.TemporaryDirectory() as scratch:
+        home = shutil.copytree(
+            Storage().home, Path(scratch, "home"), ignore=shutil.ignore_patterns("kept", "owner.*")
+        )
+        with ctss.System(home) as system:
+            system.put("guest", "loop", "fap", _LOOP)
+        with servers.ours(home) as server:
+            resource.prlimit(server.pid, resource.RLIMIT_DATA, (options.cap_mb * 2**20,) * 2)
+            waits = sorted(asyncio.run(_crowd(server, options.callers, options.seconds)))
+            median, worst = waits[len(waits) // 2], waits[-1]
+            print(f"A polite caller had {len(waits)} replies: median {median:.2f} s, worst {worst:.2f} s.")
+            print(f"The server's peak memory was {server.peak_mb:.0f} MB.")
+        with ctss.System(home) as system:
+            problems = system._host.check()
+    print("\n".join(problems) or "The disks are sound.")
+    return bool(problems)
+
+
+if __name__ == "__main__":
+    sys.exit(main())
