@@ -1,0 +1,80 @@
+"""Promises about the project as a whole."""
+
+import ast
+import re
+from pathlib import Path
+
+import pytest
+
+import ctss
+import emu7094
+
+ROOT = Path(__file__).parents[1]
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+FRONT_ENDS = ("_cli", "_telnet", "_web")
+
+
+def imports(path):
+    """The dotted names that a module imports, made absolute."""
+    package = path.relative_to(ROOT).parts[:-1]
+    for node in ast.walk(ast.parse(path.read_text(encoding="utf-8"))):
+        if isinstance(node, ast.Import):
+            yield from (alias.name for alias in node.names)
+        elif isinstance(node, ast.ImportFrom):
+            base = package[: len(package) - node.level + 1] if node.level else ()
+            yield from (".".join(filter(None, [*base, node.module, alias.name])) for alias in node.names)
+
+
+def test_the_machine_knows_nothing_of_ctss_or_sockets():
+    used = {name.split(".")[0] for path in (ROOT / "emu7094").rglob("*.py") for name in imports(path)}
+    assert used.isdisjoint({"ctss", "socket", "asyncio", "aiohttp"})
+
+
+def test_ctss_uses_the_machines_public_api_and_not_its_own_front_ends():
+    for path in (ROOT / "ctss").rglob("*.py"):
+        is_front_end = path.relative_to(ROOT).parts[1] in (*FRONT_ENDS, "__main__.py")
+        for name in imports(path):
+            assert not name.startswith("emu7094._"), path
+            assert is_front_end or not name.startswith(tuple(f"ctss.{end}" for end in FRONT_ENDS)), path
+
+
+@pytest.mark.parametrize("package", [ctss, emu7094])
+def test_every_public_name_is_documented_and_every_module_private(package):
+    page = (ROOT / "docs" / "api.md").read_text(encoding="utf-8")
+    for name in package.__all__:
+        value = getattr(package, name)
+        members = (
+            [member for member in vars(value) if not member.startswith("_")]
+            if isinstance(value, type)
+            else []
+        )
+        assert [word for word in (name, *members) if not re.search(rf"\b{word}\b", page)] == []
+    folder = Path(package.__file__).parent
+    assert [path.name for path in folder.iterdir() if path.name[0] != "_"] == ["py.typed"]
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_links_lead_somewhere(page):
+    for target, anchor in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", page.read_text(encoding="utf-8")):
+        linked = page.parent / target if target else page
+        assert linked.exists(), target
+        if anchor:
+            headings = re.findall(r"^#+ (.*)", linked.read_text(encoding="utf-8"), re.MULTILINE)
+            assert anchor in (re.sub(r"[^\w -]", "", title.lower()).replace(" ", "-") for title in headings)
+
+
+def examples():
+    for page in (ROOT / "README.md", ROOT / "docs" / "api.md"):
+        for n, code in enumerate(
+            re.findall(r"```python\n(.*?)```", page.read_text(encoding="utf-8"), re.DOTALL)
+        ):
+            yield pytest.param(code, id=f"{page.stem}-{n}")
+
+
+@pytest.mark.parametrize("code", list(examples()))
+def test_examples_print_what_their_comments_say(request, code, capsys):
+    if "import ctss" in code:
+        request.getfixturevalue("home")
+    exec(code, {})
+    promised, printed = re.findall(r"print\(.*\)  # (.*)", code), capsys.readouterr().out
+    assert promised and all(text.strip(". ") in printed for text in promised), printed
