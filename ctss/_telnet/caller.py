@@ -5,10 +5,11 @@ import re
 from collections.abc import Callable
 from concurrent.futures import Executor
 from contextlib import suppress
+from dataclasses import replace
 from typing import Any, TypeVar
 
 from .._errors import Error, HungUpError
-from .._line import LONGEST_LINE, Line, State
+from .._line import LONGEST_LINE, Line, Output, State
 from . import protocol
 from .keyboard import Keyboard
 
@@ -27,11 +28,13 @@ class Caller:
         self._telnet, self._keyboard = protocol.Telnet(), Keyboard()
         self._state = State.BUSY
         self._stirred, self._room = asyncio.Event(), asyncio.Event()
-        self._is_sending = True
+        self._is_sending, self._fed_a_program = True, False
+        #: The empty line that ends ELIZA's input, which does not wait for the guest: see Call._type.
+        self._second_enter: asyncio.Future[None] | None = None
         self._paid_until = 0.0
 
-    async def _in_thread(self, work: Callable[..., _Result], *arguments: Any) -> _Result:
-        return await asyncio.get_running_loop().run_in_executor(self._threads, work, *arguments)
+    def _in_thread(self, work: Callable[..., _Result], *arguments: Any) -> asyncio.Future[_Result]:
+        return asyncio.get_running_loop().run_in_executor(self._threads, work, *arguments)
 
     def print(self, text: str) -> None:
         self._send(text.replace("\r", "\r\0").replace("\n", "\r\n").encode("ascii", "replace"))
@@ -59,7 +62,7 @@ class Caller:
         try:
             await asyncio.wait(tasks, return_when=asyncio.FIRST_COMPLETED)
         finally:
-            for task in tasks:
+            for task in filter(None, (*tasks, self._second_enter)):
                 task.cancel()
             with suppress(Error):
                 line.close()
@@ -101,6 +104,9 @@ class Caller:
             async with asyncio.timeout(IDLE):
                 await self._stirred.wait()
             self._stirred.clear()
+            if self._state is State.BUSY and self._fed_a_program and keyboard.take_empty_line():
+                self.print("\n" if self._telnet.echoing else "")
+                self._fed_a_program, self._second_enter = False, self._in_thread(line.send, "")
             if self._state in (State.BUSY, State.CLOSED):
                 continue
             typed, echo = keyboard.take()
@@ -117,11 +123,9 @@ class Caller:
         try:
             if self._keyboard.excess:
                 raise Error(f"That line was not sent: it is over {LONGEST_LINE} characters long. Split it.")
-            self._state, lines = State.BUSY, to_lines(typed)
-            if waiting is State.INPUT and typed and self._keyboard.take_empty_line():
-                self.print("\n" if self._telnet.echoing else "")
-                lines.append("")  # ELIZA's two Enters go together: see Call._type
-            await self._in_thread(line.send, *lines)
+            self._state, self._fed_a_program = State.BUSY, waiting is State.INPUT and typed != ""
+            await self._in_thread(line.send, *to_lines(typed))
+            self._stirred.set()
         except HungUpError:
             pass  # `_copy` has yet to show the last words
         except Error as error:
@@ -130,9 +134,19 @@ class Caller:
             self._stirred.set()
             await self._drain()
 
+    async def _read(self, line: Line) -> Output:
+        output = await self._in_thread(line.read)
+        if not self._second_enter:
+            return output
+        with suppress(HungUpError):
+            await self._second_enter
+        self._second_enter = None
+        later = await self._in_thread(line.read, 0)  # the first state may be from before that Enter
+        return replace(later, text=output.text + later.text)
+
     async def _copy(self, line: Line) -> None:
         while self._state is not State.CLOSED:
-            output = await self._in_thread(line.read)
+            output = await self._read(line)
             self._send(
                 self._telnet.hide(output.state is State.PASSWORD) if output.state is not State.BUSY else b""
             )
