@@ -138,6 +138,15 @@ def test_a_signal_shuts_down_cleanly_and_the_port_is_free_at_once(home, serve, c
     assert "READY" in serve("--port", str(first.port)).call().until("READY")
 
 
+def test_every_reply_comes_before_a_half_closed_line_is_dropped(server):
+    for _ in range(5):
+        caller = server.call()
+        caller.login("visitor")
+        caller.eliza()
+        caller.send("Men are all alike.\n\nPerhaps.\n\n").socket.shutdown(socket.SHUT_WR)
+        assert caller.rest() == "IN WHAT WAY\nINPUT\nYOU DON'T SEEM QUITE CERTAIN\nINPUT\n"
+
+
 def test_a_port_in_use(serve, command):
     port = serve().port
     assert re.search(
