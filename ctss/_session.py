@@ -74,6 +74,8 @@ class Typist:
         return self.wait()
 
     def expect_login(self, printed: str) -> None:
+        if self.state is State.CLOSED and not _LOGIN_CHATTER.sub("", printed).strip():
+            raise HungUpError("CTSS hung up during the login. Try again.")
         if " LOGGED IN  " not in printed:
             said = _LOGIN_CHATTER.sub("", printed)
             cure = "`ctss user list --passwords` shows the accounts, and who is logged in."

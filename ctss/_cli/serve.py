@@ -20,6 +20,7 @@ from .._system import System
 from .._telnet.server import serve_telnet
 
 _PORT = click.IntRange(0, 65535)
+_WATCH = 2.0  # seconds
 
 
 @click.command()
@@ -127,4 +128,13 @@ async def _serve(system: System, address: str, port: int, web_port: int | None, 
         if opens:  # some browsers do not return until they are closed
             threading.Thread(target=_open, args=(ready[-1],), daemon=True).start()
         progress("Ctrl-C stops it.")
-        await stop.wait()
+        await _watch(system, stop)
+
+
+async def _watch(system: System, stop: asyncio.Event) -> None:
+    """Until told to stop. If CTSS stops first, raise its error: a service manager can then restart it."""
+    while not stop.is_set():
+        if system.installed:
+            await asyncio.to_thread(system._host.start)
+        with suppress(TimeoutError):
+            await asyncio.wait_for(stop.wait(), _WATCH)

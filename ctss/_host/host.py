@@ -22,7 +22,7 @@ class Host:
         self._lamps = Lamps()
 
     def start(self) -> None:
-        """Boot now, rather than when it is first needed."""
+        """Boot now, rather than when it is first needed. Raises an error if CTSS has stopped."""
         self._system.runner.call(lambda: None)
 
     def dial(self, for_owner: bool = False) -> CtssLine:

@@ -19,6 +19,7 @@ _IDLE_LOOP = 0o002000_000000  # TRA 0
 _LOADER_YEAR, _KIT_YEAR = 0o135623, 0o0205  # in core B, while the boot loader is there
 _CYCLE = 0o1776
 _LEFT = 0o7376  # in the decrement, the free blocks of the input buffer
+_SCANNER_FREQL, _SCANNER_DAYS = 0o31542, 0o31544  # when a directory was last opened; the midnights passed
 _DAYS = 0o33445  # the next three are of the file system's cache of directory entries, its "sticky registers"
 _NSTICK = 0o33452
 _TOTAL = 0o33457  # how often it has been asked
@@ -158,6 +159,15 @@ class Kernel:
             for address in _FREQ:
                 if core[address] > age + 4:
                     core[address] -= age
+
+    def end_midnight_loop(self) -> None:
+        """For a moment at midnight the time is minus zero, which the directory scanner takes for the largest.
+
+        If it opens a directory just then, it waits for a later time for ever. It has only one directory
+        to choose from, so its times may be cleared.
+        """
+        if self._core[_SCANNER_FREQL] >> 35:
+            self._core[_SCANNER_FREQL] = self._core[_SCANNER_DAYS] = 0
 
     def start_year(self, now: datetime) -> None:
         """CTSS follows 31 December with month 13, and then distrusts its clock. Operators rebooted."""

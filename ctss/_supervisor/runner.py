@@ -157,6 +157,7 @@ class Runner:
         for _ in range(50_000):
             if stop not in (Stop.IDLE, Stop.LIMIT) or self.kernel.settled:
                 return stop
+            self.kernel.end_midnight_loop()
             stop = self.machine.run(2000)
         raise DiskError(f"CTSS is stuck at {self.machine.ic:05o}.")
 

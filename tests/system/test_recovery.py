@@ -3,6 +3,7 @@
 import sqlite3
 from contextlib import closing
 from datetime import datetime
+from functools import partial
 
 import pytest
 
@@ -12,7 +13,11 @@ from ctss._disk.filesystem import MASTER, FileSystem
 from ctss._disk.layout import open_disks
 from ctss._disk.names import FileName, Folder
 from ctss._disk.storage import RUNNING, Storage
+from ctss._eliza.casting import cast
+from ctss._eliza.conversation import Conversation
 from ctss._errors import DiskError
+from ctss._host.host import Host
+from ctss._host.installation import Installation
 from ctss._supervisor.operator import Operator
 from emu7094 import MediaError
 from tools import kill_test, soak
@@ -120,6 +125,19 @@ def test_a_boot_repeats_exactly(home):
 
 def test_left_on_over_a_new_year(home):
     assert soak.soak(home, start=datetime(2027, 12, 31, 22), days=0.15, visits=12).problems == []
+
+
+def test_a_visit_on_the_stroke_of_midnight(home):
+    """A clock trap that falls on it leaves TIMNOW at minus zero. The host's clock stands still."""
+    with closing(Storage(home).open()) as disks:
+        system = Installation(disks, now=lambda: datetime(2027, 3, 1))
+        host, runner = Host(system), system.runner
+        for time_of_day in (0o400000_000000, 12):
+            runner.call(partial(runner.machine.core.__setitem__, 0o74476, time_of_day))
+            with Conversation(host, cast(host, 1965, 200)) as doctor:
+                assert doctor.say("Men are all alike.") == "IN WHAT WAY"
+        system.stop()
+        assert check(disks) == []
 
 
 def test_disks_go_to_s709s_form_and_back(home, command, tmp_path):

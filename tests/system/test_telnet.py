@@ -147,6 +147,14 @@ def test_every_reply_comes_before_a_half_closed_line_is_dropped(server):
         assert caller.rest() == "IN WHAT WAY\nINPUT\nYOU DON'T SEEM QUITE CERTAIN\nINPUT\n"
 
 
+def test_the_server_ends_if_ctss_halts(server, command):
+    command("console", typing="deposit 0 HTR 0\n")
+    assert server.process.wait(60) == 1
+    errors = server.process.stderr.read()
+    assert "CTSS halted" in errors and "Traceback" not in errors
+    assert "salvager" in command("disk", "check").stderr
+
+
 def test_a_port_in_use(serve, command):
     port = serve().port
     assert re.search(

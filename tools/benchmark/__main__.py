@@ -6,9 +6,11 @@ named or not installed are left out.
 
 import argparse
 import shutil
+import sys
 import tempfile
-import time
+from collections.abc import Callable
 from pathlib import Path
+from typing import TypeVar
 
 import ctss
 from ctss._disk.storage import Storage
@@ -16,7 +18,8 @@ from ctss._install.moving import export_disks
 
 from . import processor, servers, system
 
-_ROUNDS = 3
+_ROUNDS, _PEER_TRIES = 3, 5
+_Result = TypeVar("_Result")
 
 
 def _row(work: str, ours: float, unit: str, peer: str = "", theirs: float | None = None) -> None:
@@ -45,6 +48,23 @@ def _processors(peers: dict[str, str]) -> None:
             )
 
 
+def _exported(home: Path, scratch: Path) -> Path:
+    with ctss.System(home) as installed:
+        export_disks(installed._host, Storage(home), scratch / "dasd", overwrite=True)
+    return scratch / "dasd"
+
+
+def _on_s709(binary: str, home: Path, scratch: Path, work: Callable[[servers.Server], _Result]) -> _Result:
+    """On s709 a build now and then loses a file, with its own disks too. Then it gets new ones."""
+    for _ in range(_PEER_TRIES):
+        with servers.s709(binary, _exported(home, scratch)) as server:
+            try:
+                return work(server)
+            except TimeoutError as error:
+                print(f"s709 stopped at {str(error)[-80:]!r}.", file=sys.stderr)
+    raise SystemExit("s709 did not finish the work. Leave --s709 out.")
+
+
 def _systems(scratch: Path, s709: str | None) -> None:
     home = scratch / "home"
     shutil.copytree(Storage().home, home, ignore=shutil.ignore_patterns("kept", "owner.*", "disks.*"))
@@ -52,16 +72,9 @@ def _systems(scratch: Path, s709: str | None) -> None:
     size = sum(path.stat().st_size for path in home.rglob("*")) / 1e6
     theirs = their_start = their_size = None
     if s709:
-        for folder in ("first", "second"):
-            with ctss.System(home) as installed:
-                export_disks(installed._host, Storage(home), scratch / folder, overwrite=False)
-        their_size = sum(path.stat().st_size for path in (scratch / "first").iterdir()) / 1e6
-        started = time.perf_counter()
-        with servers.s709(s709, scratch / "first") as server:
-            their_start = system.boot_and_load(server, started)
-        with servers.s709(s709, scratch / "second") as server:
-            time.sleep(2)
-            theirs = system.measure(server)
+        their_size = sum(path.stat().st_size for path in _exported(home, scratch).iterdir()) / 1e6
+        their_start = _on_s709(s709, home, scratch, system.boot_and_load)
+        theirs = _on_s709(s709, home, scratch, system.measure_once_booted)
     start = min(system.shell_to_greeting(home) for _ in range(_ROUNDS))
     with servers.ours(home) as server:
         ours = system.measure(server)

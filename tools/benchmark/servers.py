@@ -22,12 +22,15 @@ class Caller:
         self._socket, self._pause = socket.create_connection(("127.0.0.1", port), patience), pause
         self._socket.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
         self._until(r"READY\.")
-        self._socket.settimeout(120)
+        self._socket.settimeout(30)
 
     def _until(self, pattern: str) -> str:
         heard = ""
         while not re.search(pattern, heard[-200:]):
-            data = self._socket.recv(65536)
+            try:
+                data = self._socket.recv(65536)
+            except TimeoutError:
+                raise TimeoutError(f"No {pattern!r} came after:\n{heard}") from None
             if not data:
                 raise SystemExit(f"The line was dropped before {pattern!r}, after:\n{heard}")
             heard += re.sub(rb"[^ -~\n]", b"", data).decode()
@@ -56,6 +59,7 @@ class Server:
     pid: int
     port: int
     pause: float  # before each line: s709 drops what is typed just after it has printed
+    started: float = 0.0  # by perf_counter
 
     def call(self, patience: float = 120) -> Caller:
         return Caller(self.port, self.pause, patience)
@@ -95,10 +99,11 @@ def s709(binary: str, disks: Path) -> Iterator[Server]:
         "cd00=DISK1.BIN cn01=DRUM1.BIN cd42=DISK2.BIN gh00=DRUM2.BIN gh01=DRUM3.BIN r=boot.cbn p=log a3=map"
     )
     command = [binary, "-C8", "-mCTSS", "-cboot.cmd", *units.split(), f"ec32={port}"]
+    started = time.perf_counter()
     with subprocess.Popen(command, cwd=disks, stdin=subprocess.PIPE, stdout=subprocess.DEVNULL) as process:
         try:
             _wait_for_loopback(port)
-            yield Server(process.pid, port, 0.15)
+            yield Server(process.pid, port, 0.15, started)
         finally:
             process.kill()
 

@@ -83,11 +83,17 @@ def measure_class(server: Server, expected: list[str]) -> float:
         )[-1]
 
 
-def boot_and_load(server: Server, started: float) -> float:
+def measure_once_booted(server: Server) -> Measures:
+    """For s709, which listens before it can answer."""
+    time.sleep(2)
+    return measure(server)
+
+
+def boot_and_load(server: Server) -> float:
     """For s709: to its banner, and then the script's loading. Logging in and typing are not counted."""
     booted = 0.0
     for _ in range(25):  # a call made too early is lost; it is given the time of the last such call
-        dialled = time.perf_counter() - started
+        dialled = time.perf_counter() - server.started
         try:
             caller = server.call(patience=0.25)
             break
