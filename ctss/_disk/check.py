@@ -4,13 +4,14 @@ from emu7094 import Disks
 
 from .filesystem import MASTER, OWN_FILES, BrokenChainError, Entry, FileSystem
 from .layout import DISK_TRACKS, DRUM, DRUM_TRACKS, Place
+from .names import Folder
 
-_LOADER_TRACKS = 40  # the first cylinder of module 0 holds the boot loader, and belongs to no file
+LOADER_TRACKS = 40  # the first cylinder of module 0 holds the boot loader, and belongs to no file
 
 
-def check(disks: Disks, running: bool = False) -> list[str]:
-    """What is wrong. While CTSS runs, files may be open and its tables of free tracks are in core."""
-    checker = _Checker(FileSystem(disks), running)
+def check(disks: Disks, running: FileSystem | None = None) -> list[str]:
+    """What is wrong. While CTSS is `running`, files may be open and its tables of free tracks are in core."""
+    checker = _Checker(running or FileSystem(disks), bool(running))
     try:
         checker.walk()
     except BrokenChainError as error:
@@ -22,14 +23,14 @@ class _Checker:
     def __init__(self, files: FileSystem, running: bool) -> None:
         self.problems: list[str] = []
         self._files, self._running = files, running
-        self._owners = {(0, track): "the boot loader" for track in range(_LOADER_TRACKS)}
+        self._owners = {(0, track): "the boot loader" for track in range(LOADER_TRACKS)}
 
     def walk(self) -> None:
         master = self._files.entries(MASTER)
         for entry in master:
             is_folder = entry.name.name2 != OWN_FILES
             if entry.records and self._claim(entry, str(entry.name), is_folder) and is_folder:
-                for file in self._files.entries(entry.first):
+                for file in self._files.entries(entry.first, Folder(*entry.name)):
                     self._check_file(file, f"{file.name} in {entry.name.name2}")
         tables = {entry.name.name1: entry for entry in master if entry.name.name2 == OWN_FILES}
         if not {"DISKUT", "DRUMUT"} <= tables.keys():
@@ -53,8 +54,10 @@ class _Checker:
                 places.append(place)
                 length += len(data)
         except BrokenChainError as error:
-            self.problems.append(f"{name} is broken: {error}.")
-            return False
+            held = self._files.unwritten().get(Folder(*entry.name)) if is_folder else None
+            if not held or held.length is None:  # otherwise its last record is still in core
+                self.problems.append(f"{name} is broken: {error}.")
+                return False
         lags = is_folder or entry.name.name2 == OWN_FILES
         if not lags and (length, places[-1]) != (entry.length, entry.last):
             self.problems.append(f"{name} has {length} words, and its directory says {entry.length}.")

@@ -1,10 +1,10 @@
-"""Reads CTSS's file system from the disks. Only CTSS itself ever changes a directory or allots a track.
+"""Reads CTSS's file system from the disks. While CTSS runs, only it changes a directory or allots a track.
 
 A file is a chain of records. A directory is a file of three header words and then seven-word entries.
 """
 
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
 from datetime import datetime, timedelta
 
 from emu7094 import Disks
@@ -18,7 +18,7 @@ TEMPORARY, READ_ONLY, PRIVATE, LINKABLE, PROTECTED = 0o1, 0o4, 0o20, 0o40, 0o100
 MASTER = Place(DRUM, 0, 0)  # the first record of the master file directory
 OWN_FILES = "(FILE)"  # the second name of the master directory and of the track usage tables
 
-_HEADER, _ENTRY = 3, 7
+HEADER, _ENTRY = 3, 7
 _FIELD = 0o77777
 _DEEPEST_LINK = 3
 
@@ -88,9 +88,29 @@ class Entry:
         return date + timedelta(seconds=self.words[2] & 0o777777) if self.device else None
 
 
+def to_entries(words: Sequence[int]) -> list[Entry]:
+    """An entry with no name is free."""
+    starts = range(0, len(words) - _ENTRY + 1, _ENTRY)
+    return [Entry(tuple(words[n : n + _ENTRY])) for n in starts if words[n] or words[n + 1]]
+
+
+@dataclass
+class Unwritten:
+    """What the supervisor has changed in a directory, so far only in core. It may stay there for hours."""
+
+    #: From its buffer: the directory's length, and the words that belong at `start`.
+    length: int | None = None
+    start: int = 0
+    words: list[int] = field(default_factory=list)
+    #: From its cache, which is newer: each changed entry, and where it starts. A new one is past the end.
+    entries: list[tuple[int, list[int]]] = field(default_factory=list)
+
+
 class FileSystem:
     def __init__(self, disks: Disks) -> None:
         self.disks = disks
+        #: Replaced while CTSS runs, so that directories are seen as it sees them.
+        self.unwritten: Callable[[], Mapping[Folder, Unwritten]] = dict
 
     def chain(self, first: Place) -> Iterator[tuple[Place, memoryview]]:
         """Each record's place, and the data words that are in use."""
@@ -114,11 +134,22 @@ class FileSystem:
             words += data.tolist()
         return words
 
-    def entries(self, first: Place) -> list[Entry]:
+    def entries(self, first: Place, folder: Folder | None = None) -> list[Entry]:
         """Follows the chain, because a directory's length in the master directory lags behind."""
-        words = self.contents(first)
-        starts = range(_HEADER, len(words) - _ENTRY + 1, _ENTRY)
-        return [Entry(tuple(words[n : n + _ENTRY])) for n in starts if words[n] or words[n + 1]]
+        held = (folder and self.unwritten().get(folder)) or Unwritten()
+        words: list[int] = []
+        try:
+            for _, data in self.chain(first):
+                words += data.tolist()
+        except BrokenChainError:
+            if held.length is None:  # otherwise the last record may not have been written yet
+                raise
+        words[held.start : held.start + len(held.words)] = held.words
+        words = words[: held.length]
+        words += [0] * (HEADER - len(words))  # a new directory has only the quotas that were set
+        for start, entry in sorted(held.entries):
+            words[start : start + _ENTRY] = entry
+        return to_entries(words[HEADER:])
 
     def folders(self) -> dict[Folder, Entry]:
         named = ((entry.name, entry) for entry in self.entries(MASTER))
@@ -128,7 +159,8 @@ class FileSystem:
         wanted = folder.words
         for entry in self.entries(MASTER):
             if entry.words[:2] == wanted:
-                return {file.name: file for file in self.entries(entry.first)} if entry.records else {}
+                files = self.entries(entry.first, folder) if entry.records else []
+                return {file.name: file for file in files}
         raise FileError(f"There is no directory {' '.join(folder)}. `ctss user list` shows the accounts.")
 
     def find(self, folder: Folder, name: FileName) -> Entry:

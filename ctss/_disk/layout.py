@@ -44,6 +44,10 @@ class Place(NamedTuple):
         return cls(m, 1000 * t1 + 100 * t2 + 10 * t3 + t4, r)
 
     @property
+    def pointer(self) -> int:
+        return _digits(f"{self.module}{self.track:04}{self.record}")
+
+    @property
     def exists(self) -> bool:
         if self.module == DRUM:
             return self.track < DRUM_TRACKS and self.record == 0

@@ -1,6 +1,6 @@
 """The installed system's folder on the host, and who owns it.
 
-disks.sqlite        the disks; their labels say which kit they came from and whether CTSS was running
+disks.sqlite        the disks; their labels say which kit they came from, and what a running CTSS had pending
 last-clean.sqlite   the disks after the last clean shutdown
 as-installed.sqlite the disks before anyone had used them
 kept/               disks that were replaced; never removed by us

@@ -42,12 +42,8 @@ def publish(system: Installation, account: Account, only: Sequence[FileName] | N
                 errand.put(PORTER, masters, name, words)
                 errand.set_mode(PORTER, name, READ_ONLY | PROTECTED | LINKABLE)
     label = {str(name): owner for name, owner in (shown(system) | dict.fromkeys(names, account.name)).items()}
-
-    def record() -> None:
-        system.disks.labels[_LABEL] = json.dumps(label)
-        system.disks.save()
-
-    system.look(record)
+    system.look(lambda: system.disks.labels.update({_LABEL: json.dumps(label)}))
+    system.save()
 
 
 def put_right(system: Installation, errand: Errand, account: Account) -> None:

@@ -91,14 +91,10 @@ class Host:
 
     def check(self) -> list[str]:
         system = self._system
-        return system.look(lambda: check.check(system.disks, system.is_running))
+        return system.look(lambda: check.check(system.disks, system.files if system.is_running else None))
 
     def copy_disks(self, path: Path) -> None:
         """To a new store. If CTSS is running, the copy is marked as needing the salvager."""
-        disks = self._system.disks
-
-        def copy() -> None:
-            disks.save()
-            disks.copy_to(path)
-
-        self._system.look(copy)
+        system = self._system
+        system.save()
+        system.look(lambda: system.disks.copy_to(path))

@@ -42,7 +42,7 @@ class Installation:
             if self._is_stopped:
                 raise HungUpError("CTSS has been shut down. Open a new System.")
             if self._booted is None:
-                runner = Runner(self.disks, self._authentic, self._now)
+                runner = Runner(self.files, self._authentic, self._now)
                 self._booted = runner, Porter(runner, self.files)
             return self._booted
 
@@ -66,6 +66,9 @@ class Installation:
             if self._booted is None:
                 return job()
         return self._booted[0].call(job)
+
+    def save(self) -> None:
+        self.look(lambda: self._booted[0].saver.save() if self._booted else self.disks.save())
 
     def directory(self, folder: Folder) -> dict[FileName, Entry]:
         return self.look(lambda: self.files.directory(folder))

@@ -5,6 +5,7 @@ from datetime import datetime
 
 from emu7094 import Disks
 
+from .._disk import pending
 from .._disk.check import check
 from .._disk.layout import open_disks
 from .._disk.storage import RUNNING, Storage
@@ -18,6 +19,7 @@ _PASSES = 3  # mending one fault can uncover another
 def salvage(storage: Storage, disks: Disks) -> None:
     """Run CTSS's own salvager until our check agrees. The changes are left unsaved."""
     problems: list[str] = []
+    pending.write_out(disks)
     for _ in range(_PASSES):
         Operator(disks, datetime.now()).salvage(storage.tape(disks, "salv4"))
         if not (problems := check(disks)):

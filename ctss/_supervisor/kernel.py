@@ -5,11 +5,14 @@ The names are the supervisor's own, from its COMMON storage and its load map.
 
 import calendar
 from array import array
+from collections import defaultdict
 from datetime import datetime
 
 from emu7094 import Machine, text_to_words
 
-from .._disk.names import to_name
+from .._disk.filesystem import HEADER, Unwritten
+from .._disk.layout import DATA
+from .._disk.names import Folder, to_name
 from .._errors import DiskError
 
 ENTRY_HALT = 0o130  # where the supervisor waits for Start once it is loaded
@@ -20,12 +23,12 @@ _LOADER_YEAR, _KIT_YEAR = 0o135623, 0o0205  # in core B, while the boot loader i
 _CYCLE = 0o1776
 _LEFT = 0o7376  # in the decrement, the free blocks of the input buffer
 _SCANNER_FREQL, _SCANNER_DAYS = 0o31542, 0o31544  # when a directory was last opened; the midnights passed
-_DAYS = 0o33445  # the next three are of the file system's cache of directory entries, its "sticky registers"
+_USED, _DIRPNT = 0o31703, 0o31705  # whether the scanner has one open; its status table
+_DAYS = 0o33445  # this and the next four are of the cache of directory entries, the "sticky registers"
 _NSTICK = 0o33452
 _TOTAL = 0o33457  # how often it has been asked
-_FREQ = range(
-    0o33462, 0o33462 + 50 * 13, 13
-)  # each entry's time of last use, in quarter ticks; odd if changed
+_STICKY = range(0o33460, 0o33460 + 50 * 13, 13)  # the entries
+_FREQ = 2  # in each, its time of last use in quarter ticks; odd if it has changed
 _USER_OF_LINE = 0o63247  # by line; minus if nobody is connected
 _ENBWD = 0o77777
 _STATUS = 0o77726  # by user, as are the next
@@ -38,6 +41,7 @@ _USER = 0o74502
 _DATE = 0o74501
 _DATEYR = 0o74500
 _SYSNAM = 0o74477
+_TIMNOW = 0o74476
 _CLKTIM = 0o74453
 
 _CHARACTERS_PER_BLOCK = 9  # of twelve bits
@@ -56,6 +60,10 @@ def _calendars(machine: Machine) -> list[int]:
         if machine.core[february + 2] >> 18 == 0o300002:  # the IORT that reads the Chronolog
             found.append(february)
     return found
+
+
+def _decrement(word: int) -> int:
+    return word >> 18 & 0o77777
 
 
 def _digits(year: int) -> int:
@@ -79,7 +87,7 @@ class Kernel:
             0: _IDLE_LOOP,
             _ENBWD: 0o3410037,
             _CLKTIM: 12,
-            _NSTICK: len(_FREQ),
+            _NSTICK: len(_STICKY),
             _SYSNAM: text_to_words("MIT8C0")[0],
         }
         if (
@@ -141,6 +149,27 @@ class Kernel:
     def logged_in(self) -> list[str]:
         return [name for user in USER_SLOTS if (name := self.name_of(user))]
 
+    @property
+    def directory_calls(self) -> int:
+        """Goes up whenever a directory entry is read or changed."""
+        return self._core[_TOTAL]
+
+    def unwritten(self) -> dict[Folder, Unwritten]:
+        """The changes to directories that are still in the cache, or in the scanner's buffer."""
+        core, held = self._core, defaultdict[Folder, Unwritten](Unwritten)
+        for start in _STICKY:
+            problem, name, freq, _, _, reladr, *entry = core[start : start + _STICKY.step].tolist()
+            if freq & 1 and not 0 < reladr <= HEADER:  # those are quotas, which the salvager counts again
+                held[Folder(to_name(problem), to_name(name))].entries.append((reladr - 1, entry))
+        table = core[_DIRPNT] & 0o77777
+        problem, name, *_, norecs, _, _, _, bufrec, windex = core[table + 5 : table + 18].tolist()
+        if core[_USED] and bufrec >> 34 & 1:  # CHNG
+            changes, bufadr = held[Folder(to_name(problem), to_name(name))], bufrec & 0o77777
+            changes.length = (_decrement(norecs) - 1) * DATA + (norecs & 0o77777)
+            changes.start = (_decrement(bufrec) - 1) * DATA
+            changes.words = core[bufadr : bufadr + _decrement(windex)].tolist()
+        return held
+
     def shorten_quantum(self) -> None:
         """At MIT's half second, a small program in a loop keeps ELIZA waiting for eight. For full speed."""
         for address in _QUANTM:
@@ -156,9 +185,9 @@ class Kernel:
         core, ticks = self._core, (self._machine.instructions - self._aged_at) // _INSTRUCTIONS_PER_TICK
         if ticks and core[_TOTAL] != self._asked:
             self._aged_at, self._asked, age = self._machine.instructions, core[_TOTAL], 4 * min(ticks, 3600)
-            for address in _FREQ:
-                if core[address] > age + 4:
-                    core[address] -= age
+            for entry in _STICKY:
+                if core[entry + _FREQ] > age + 4:
+                    core[entry + _FREQ] -= age
 
     def end_midnight_loop(self) -> None:
         """For a moment at midnight the time is minus zero, which the directory scanner takes for the largest.
@@ -168,6 +197,11 @@ class Kernel:
         """
         if self._core[_SCANNER_FREQL] >> 35:
             self._core[_SCANNER_FREQL] = self._core[_SCANNER_DAYS] = 0
+
+    @property
+    def has_passed_midnight(self) -> bool:
+        """Near midnight, whether CTSS has seen it. It looks at each clock trap."""
+        return self._core[_TIMNOW] % 2**35 < 23 * 3600 * 60
 
     def start_year(self, now: datetime) -> None:
         """CTSS follows 31 December with month 13, and then distrusts its clock. Operators rebooted."""

@@ -9,16 +9,16 @@ from concurrent.futures import Future
 from datetime import datetime, timedelta
 from typing import Any, Protocol, TypeVar
 
-from emu7094 import Disks, MediaError, Pacer, Stop
+from emu7094 import MediaError, Pacer, Stop
 
+from .._disk.filesystem import FileSystem
 from .._disk.storage import RUNNING
 from .._errors import DiskError, FullError, HungUpError
-from .._notices import warn
 from .operator import Operator
+from .saver import Saver
 from .switchboard import Call, Switchboard
 
 _Result = TypeVar("_Result")
-_SAVE_WHEN_IDLE, _SAVE_AT_LATEST = 0.1, 0.5  # seconds after a track changes
 _DIALLING_TRIES = 300
 _CONSOLE_LINES = 200
 _EPOCH = datetime(1970, 1, 1)
@@ -35,16 +35,17 @@ class Debugger(Protocol):
 
 class Runner:
     def __init__(
-        self, disks: Disks, authentic: bool = False, now: Callable[[], datetime] = datetime.now
+        self, files: FileSystem, authentic: bool = False, now: Callable[[], datetime] = datetime.now
     ) -> None:
         """Boot CTSS. `now` is local time, so that CTSS follows the changes to and from summer time."""
         self._booted_at = now().replace(microsecond=0)
-        self._operator = Operator(disks, self._booted_at)
-        self.machine, self._disks = self._operator.machine, disks
+        self._operator = Operator(files.disks, self._booted_at)
+        self.machine = self._operator.machine
         self._pacer = Pacer(self.machine, lambda: (now() - _EPOCH).total_seconds())
-        disks.labels[RUNNING] = "yes"
-        disks.save()
+        files.disks.labels[RUNNING] = "yes"
+        files.disks.save()
         self.kernel = self._operator.boot()
+        self.saver = Saver(files, self.kernel)
         if authentic:
             self._pacer.slow_down()
         else:
@@ -60,8 +61,7 @@ class Runner:
         self._jobs: queue.SimpleQueue[tuple[Callable[[], Any], Future[Any]] | None] = queue.SimpleQueue()
         self._accepting = threading.Lock()
         self._failure: str | None = None
-        self._stopping = self._cannot_save = False
-        self._changed_at: float | None = None
+        self._stopping = self._is_shut_down = False
         self._thread = threading.Thread(target=self._main, name="7094", daemon=True)
         self._thread.start()
 
@@ -94,7 +94,7 @@ class Runner:
         self._stopping = True
         self.wake()
         self._thread.join()
-        if RUNNING in self._disks.labels:
+        if not self._is_shut_down:
             raise DiskError(f"{self._failure} The next start will check the disks.")
 
     def _main(self) -> None:
@@ -142,16 +142,14 @@ class Runner:
         if machine.printer.lines:
             self.console.extend(machine.printer.lines)
             machine.printer.lines.clear()
-        if (now := self.now).year != self._year and now.second:
+        if (now := self.now).year != self._year and kernel.has_passed_midnight:
             kernel.start_year(now)
             self._year = now.year
         if not self._authentic:
             kernel.age_directory_cache()
         stirred = self.switchboard.serve(machine.instructions - before, machine.ticks) | kernel.wake()
-        self._save(stop is Stop.IDLE and not stirred)
-        if stirred:
-            return 0
-        return rest if self._changed_at is None else min(rest, _SAVE_WHEN_IDLE)
+        next_look = self.saver.look(stop is Stop.IDLE and not stirred)
+        return 0 if stirred else min(rest, next_look)
 
     def _settle(self, stop: Stop) -> Stop:
         for _ in range(50_000):
@@ -169,30 +167,10 @@ class Runner:
             self.debugger.notify(stop)
         return 0
 
-    def _save(self, idle: bool) -> None:
-        """Best when idle, for then no file is half changed."""
-        if not self._disks.unsaved:
-            return
-        now = time.monotonic()
-        self._changed_at = self._changed_at or now
-        if now - self._changed_at < (_SAVE_WHEN_IDLE if idle else _SAVE_AT_LATEST):
-            return
-        try:
-            self._disks.save()
-            self._changed_at, self._cannot_save = None, False
-        except MediaError as error:
-            if not self._cannot_save:
-                warn(f"{error} CTSS goes on from memory, and will save as soon as it can.")
-            self._changed_at, self._cannot_save = now + 1, True
-
     def _shut_down(self) -> None:
         if self.debugger:
             self.debugger.release()
         self.switchboard.hang_up_all()
         self._operator.shut_down()
-        del self._disks.labels[RUNNING]
-        try:
-            self._disks.save()
-        except MediaError:
-            self._disks.labels[RUNNING] = "yes"
-            raise
+        self.saver.save_as_clean()
+        self._is_shut_down = True

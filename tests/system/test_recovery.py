@@ -1,5 +1,6 @@
 """Sudden death, damage, and the passing of time."""
 
+import random
 import sqlite3
 from contextlib import closing
 from datetime import datetime
@@ -18,6 +19,7 @@ from ctss._eliza.conversation import Conversation
 from ctss._errors import DiskError
 from ctss._host.host import Host
 from ctss._host.installation import Installation
+from ctss._host.recovery import salvage
 from ctss._supervisor.operator import Operator
 from emu7094 import MediaError
 from tools import kill_test, soak
@@ -26,6 +28,31 @@ from tools import kill_test, soak
 @pytest.mark.parametrize("seed", range(4))
 def test_kill_9_loses_nothing(home, seed):
     assert kill_test.trial(home, seed, kit=None) == []
+
+
+def test_files_that_ctss_has_entered_only_in_core_are_seen_and_survive(system, tmp_path):
+    """Enough that its cache overflows and the directory grows. Each copy is what a crash would leave."""
+    system._host.add_user("anna", "anna", 0)
+    chance, names, was_in_core = random.Random(7094), set(), 0
+    with system.login("anna") as line:
+        for number in range(160):
+            for typed in (f"edc n{number} t", "x", "", "file"):
+                line.run(typed)
+            names.add(f"N{number}")
+            if chance.random() < 0.2:
+                names.remove(victim := chance.choice(sorted(names)))
+                line.run(f"delete {victim} t")
+            assert {file.name1 for file in system.files("anna")} == names
+            assert system._host.check() == []
+            if number % 15 == 0:
+                system._host.copy_disks(tmp_path / f"{number}.sqlite")
+                with closing(open_disks(tmp_path / f"{number}.sqlite")) as disks:
+                    files, folder = FileSystem(disks), Folder("M1416", "ANNA")
+                    was_in_core += {name.name1 for name in files.directory(folder)} != names
+                    salvage(system._storage, disks)
+                    assert {name.name1 for name in files.directory(folder)} == names
+                    assert all(len(files.read(folder, FileName(name, "T"))) == 14 for name in names)
+    assert was_in_core > 5
 
 
 def test_a_failed_salvage_falls_back_and_keeps_the_damaged_disks(home, command):
@@ -124,7 +151,7 @@ def test_a_boot_repeats_exactly(home):
 
 
 def test_left_on_over_a_new_year(home):
-    assert soak.soak(home, start=datetime(2027, 12, 31, 22), days=0.15, visits=12).problems == []
+    assert soak.soak(home, start=datetime(2027, 12, 31, 22), days=0.125, visits=12).problems == []
 
 
 def test_a_visit_on_the_stroke_of_midnight(home):

@@ -1,0 +1,87 @@
+"""Directories that CTSS has changed only in core: noted with each save, and written out after a crash.
+
+CTSS writes a file's records at once, but may keep its directory entry in core until the user logs out.
+The label is JSON: a list of each such directory's two names and the words of all its entries.
+"""
+
+import json
+from collections.abc import Iterator
+from contextlib import suppress
+
+from emu7094 import Disks
+
+from .._errors import DiskError
+from .check import LOADER_TRACKS
+from .filesystem import HEADER, MASTER, BrokenChainError, Entry, FileSystem, to_entries
+from .layout import DATA, DISK_TRACKS, DRUM, DRUM_TRACKS, Place
+from .names import SYSTEM, Folder
+
+LABEL = "pending"
+_SWAP_FILE = "UDUMP."  # of no use after a crash, and a class's fill the drum
+
+
+def note(files: FileSystem) -> None:
+    folders, noted = files.folders(), []
+    for folder in files.unwritten().keys() & folders.keys():
+        with suppress(BrokenChainError):  # that is for the salvager
+            entries = files.entries(folders[folder].first, folder)
+            noted.append([*folder, [word for entry in entries for word in entry.words]])
+    files.disks.labels[LABEL] = json.dumps(noted)
+
+
+def write_out(disks: Disks) -> None:
+    """With CTSS stopped. The salvager must follow, to put lengths, quotas and the track tables right."""
+    noted = json.loads(disks.labels.pop(LABEL, "[]"))
+    directories = {Folder(problem, name): to_entries(words) for problem, name, words in noted}
+    if not directories:
+        return
+    files = FileSystem(disks)
+    try:
+        folders = files.folders()
+        directories.setdefault(SYSTEM, files.entries(folders[SYSTEM].first))
+    except (BrokenChainError, KeyError):
+        return  # the salvager has worse to mend first
+    directories[SYSTEM] = [entry for entry in directories[SYSTEM] if entry.name.name2 != _SWAP_FILE]
+    used = _used_tracks(files, directories)
+    for folder in directories.keys() & folders.keys():
+        if places := list(_places(files, folders[folder])):
+            _, data = next(files.chain(places[0]))
+            header = [*data[:HEADER], *[0] * (HEADER - len(data))]
+            _write(disks, places, header + [w for entry in directories[folder] for w in entry.words], used)
+
+
+def _places(files: FileSystem, entry: Entry) -> Iterator[Place]:
+    """Of a file's records, as far as they are sound."""
+    with suppress(BrokenChainError):
+        yield from (place for place, _ in files.chain(entry.first) if entry.records)
+
+
+def _used_tracks(files: FileSystem, directories: dict[Folder, list[Entry]]) -> set[tuple[int, int]]:
+    entries = files.entries(MASTER)
+    for folder, entry in files.folders().items():
+        with suppress(BrokenChainError):
+            entries += directories[folder] if folder in directories else files.entries(entry.first)
+    return {(place.module, place.track) for entry in entries for place in _places(files, entry)}
+
+
+def _write(disks: Disks, places: list[Place], words: list[int], used: set[tuple[int, int]]) -> None:
+    parts = [words[start : start + DATA] for start in range(0, len(words), DATA)]
+    while len(places) < len(parts):
+        places.append(_next_place(places[-1], used))
+    pointers = [0, *(place.pointer for place in places[: len(parts)]), 0]
+    for n, part in enumerate(parts):
+        count = len(part) if n == len(parts) - 1 else 0
+        record = places[n].words(disks, changing=True)
+        for position, word in enumerate([pointers[n], pointers[n + 2], count << 18 | n + 1, *part]):
+            record[position] = word
+
+
+def _next_place(last: Place, used: set[tuple[int, int]]) -> Place:
+    """A track's second record, or a free track of the same module."""
+    if last.module != DRUM and last.record == 0:
+        return last._replace(record=1)
+    for track in range(DRUM_TRACKS) if last.module == DRUM else range(LOADER_TRACKS, DISK_TRACKS):
+        if (last.module, track) not in used:
+            used.add((last.module, track))
+            return Place(last.module, track, 0)
+    raise DiskError("There is no room for a directory that CTSS had not yet written.")
