@@ -49,9 +49,9 @@ def work(first: int) -> None:
             system.put("guest", name, "TEXT", _text(number))
         else:
             for typed in ("edl new text", *_text(number).splitlines(), "", f"file {name}"):
-                line.run(typed)
-            if not line.at_command_level:
-                line.run("yes")  # to replacing the old file
+                if line.run(typed).endswith("delete it?"):  # the old file, or the last victim's draft
+                    line.run("yes")
+            assert line.at_command_level
         print(number, time.time(), flush=True)
 
 
