@@ -5,6 +5,7 @@ in the left half, with the line's length in words in the right; its characters h
 """
 
 import codecs
+import re
 from collections.abc import Iterable, Sequence
 
 from emu7094 import Error as CodeError
@@ -36,9 +37,8 @@ def decode_host(data: bytes) -> str:
 
 def host_lines(text: str, name2: str = "") -> list[str]:
     """The lines in capitals, with tabs expanded and no blanks at the ends."""
-    lines = (
-        text.removeprefix("\ufeff").removesuffix("\x1a").replace("\r\n", "\n").replace("\r", "\n").split("\n")
-    )
+    text = text.removeprefix("\ufeff").removesuffix("\x1a").replace("\xa0", " ")  # as pasted from a web page
+    lines = re.split(r"\r\n?|\n", text)
     if not lines[-1]:
         lines.pop()
     stops = _TAB_STOPS.get(name2, ())

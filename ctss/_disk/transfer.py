@@ -12,6 +12,7 @@ from collections.abc import Sequence
 from typing import Literal
 
 from .._errors import FileError
+from .._notices import progress
 from . import text
 from .names import FileName, to_word
 
@@ -45,6 +46,8 @@ def from_host(
     if decoded.startswith(_WORDS_HEADER.decode()):
         return _from_octal(decoded, source)
     if kind == "binary" or (kind is None and "\0" in decoded):
+        if kind is None:
+            progress(f"{source} holds a NUL, so it goes in byte for byte and not as text.")
         padded = data + bytes(-len(data) % 4)
         return [_BYTES, len(data), *struct.unpack(f">{len(padded) // 4}I", padded)]
     lines = text.host_lines(decoded, name.name2)

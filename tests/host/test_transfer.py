@@ -38,7 +38,7 @@ def test_any_text_comes_back(lines, kind):
 
 
 @pytest.mark.parametrize(
-    "data", [b"a b\r\nc", b"\xef\xbb\xbfA B\nC\n", "a b\nc\n".encode("utf-16"), b"a b  \rc\r\x1a"]
+    "data", [b"a b\r\nc", b"\xef\xbb\xbfA B\nC\n", "a b\nc\n".encode("utf-16"), b"a\xa0b  \rc\r\x1a"]
 )
 def test_text_as_people_save_it(data):
     assert to_host(put(data), NAME) == "A B\nC\n"
