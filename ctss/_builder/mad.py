@@ -23,9 +23,7 @@ def to_cards(lines: list[str], source: str) -> list[str]:
 
 def _to_card(line: str, where: str) -> str:
     mark, statement = line[11:12] or " ", line[12:79].rstrip()
-    if mark == " " and (
-        indented := _MARK.match(statement)
-    ):  # transcribers indent the mark with its statement
+    if mark == " " and (indented := _MARK.match(statement)):  # transcribers indent it with its statement
         mark, statement = indented[1], " " * indented.end() + statement[indented.end() :]
     excess = max(len(statement) - _STATEMENT_COLUMNS, 0)
     if mark == "R" and statement[:excess].strip():

@@ -166,9 +166,7 @@ class Conversation:
             printed += typist.printed
             if typist.state is not State.INPUT:
                 break
-        if (
-            self.version == ORIGINAL and not printed
-        ):  # a full line, or an open bracket, swallowed the empty one
+        if self.version == ORIGINAL and not printed:  # a full line or an open bracket ate the empty one
             return typist.type("", timeout=timeout, most_work=most_work)
         return trim(printed)
 

@@ -54,10 +54,8 @@ def porter_tape(disks: Disks) -> Tape:
     records += _item("T", SYSTEM, _USER_LIMIT, text.to_cards(limits))
     records += _item("T", PORTER, FileName("PORTER", "MAD"), text.to_cards(source))
     records += _item("B", PORTER, MAILBOX, [0] * MAILBOX_WORDS, 24)
-    quotas = f"{directory}{0:06}{accounts.DISK_QUOTA:06}{0:06}"
-    records += _item(
-        "Q", SYSTEM, FileName("QUOTA", "DATA"), text.to_cards([quotas])
-    )  # this kind ends the run
+    quotas = text.to_cards([f"{directory}{0:06}{accounts.DISK_QUOTA:06}{0:06}"])
+    records += _item("Q", SYSTEM, FileName("QUOTA", "DATA"), quotas)  # this kind ends the run
     return Tape([*records, None])
 
 
