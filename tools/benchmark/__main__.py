@@ -78,7 +78,7 @@ def _systems(scratch: Path, s709: str | None) -> None:
     start = min(system.shell_to_greeting(home) for _ in range(_ROUNDS))
     with servers.ours(home) as server:
         ours = system.measure(server)
-        crowded = system.measure_class(server, ours.results)
+        typing, in_step = (system.measure_class(server, ours.results, in_step) for in_step in (False, True))
         peak_mb = server.peak_mb
     assert not theirs or theirs.results == ours.results, (theirs, ours)
     for work, name, unit in (
@@ -88,13 +88,9 @@ def _systems(scratch: Path, s709: str | None) -> None:
         ("Idle with one user, share of a core", "idle_share", "%"),
     ):
         _row(work, getattr(ours, name), unit, "s709", getattr(theirs, name, None))
-    _row(
-        f"{system.CLASS} typing at once, 95th percentile",
-        crowded,
-        "ms",
-        "s709 alone",
-        theirs.reply if theirs else None,
-    )
+    alone = theirs.reply if theirs else None
+    for manner, seconds in (("typing", typing), ("pressing Enter together", in_step)):
+        _row(f"{system.CLASS} {manner}, 95th percentile", seconds, "ms", "s709 alone", alone)
     _row("Shell to greeting, installed", start, "s", "s709", their_start)
     _row(f"Memory with {system.CLASS} users", peak_mb, "MB", "s709 alone", theirs.peak_mb if theirs else None)
     _row("The installed system on disk", size, "MB", "s709", their_size)

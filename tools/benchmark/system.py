@@ -1,6 +1,7 @@
 """Work under CTSS."""
 
 import os
+import random
 import re
 import statistics
 import subprocess
@@ -14,6 +15,7 @@ from pathlib import Path
 from .servers import READY, Caller, Server
 
 CLASS = 30
+_TYPING = (1, 3)  # seconds to a line, which is faster than people type
 _SAID = [
     "Men are all alike.",
     "Well, my dog made me come here.",
@@ -60,27 +62,30 @@ def measure(server: Server) -> Measures:
     return Measures(compile_slip, load_script, reply, idle_share, server.peak_mb, results)
 
 
-def measure_class(server: Server, expected: list[str]) -> float:
-    """The 95th percentile of a reply's seconds, with everyone pressing Enter at the same instant."""
+def measure_class(server: Server, expected: list[str], in_step: bool) -> float:
+    """The 95th percentile of a reply's seconds. `in_step`, everyone presses Enter at the same instant."""
     barrier = threading.Barrier(CLASS, timeout=120)
 
-    def converse(_: int) -> list[float]:
-        caller = server.call()
+    def converse(seed: int) -> list[float]:
+        caller, chance, turns = server.call(), random.Random(seed), []
         caller.login("visitor")
         _start_eliza(caller)
-        turns = []
+        barrier.wait()
         for text in _SAID:
-            barrier.wait()
+            if in_step:
+                barrier.wait()
+            else:
+                time.sleep(chance.uniform(*_TYPING))
             turns.append(_say(caller, text))
         barrier.wait()
+        caller.type("\x1clogout", "LOGGED OUT")
         caller.close()
         assert [reply for _, reply in turns] == expected[-len(turns) :]
         return [seconds for seconds, _ in turns]
 
     with ThreadPoolExecutor(CLASS) as threads:
-        return statistics.quantiles(
-            [s for seconds in threads.map(converse, range(CLASS)) for s in seconds], n=20
-        )[-1]
+        waits = [wait for waits in threads.map(converse, range(CLASS)) for wait in waits]
+    return statistics.quantiles(waits, n=20)[-1]
 
 
 def measure_once_booted(server: Server) -> Measures:
