@@ -3,10 +3,8 @@
 from emu7094 import Disks
 
 from .filesystem import MASTER, OWN_FILES, BrokenChainError, Entry, FileSystem
-from .layout import DISK_TRACKS, DRUM, DRUM_TRACKS, Place
+from .layout import DISK_TRACKS, DRUM, DRUM_TRACKS, LOADER_TRACKS, Place
 from .names import Folder
-
-LOADER_TRACKS = 40  # the first cylinder of module 0 holds the boot loader, and belongs to no file
 
 
 def check(disks: Disks, running: FileSystem | None = None) -> list[str]:
@@ -49,15 +47,14 @@ class _Checker:
         """Note the tracks that a file uses. False if its chain is broken."""
         places: list[Place] = []
         length = 0
+        chain = self._files.chain_so_far(entry.first, Folder(*entry.name) if is_folder else None)
         try:
-            for place, data in self._files.chain(entry.first):
+            for place, data in chain:
                 places.append(place)
                 length += len(data)
         except BrokenChainError as error:
-            held = self._files.unwritten().get(Folder(*entry.name)) if is_folder else None
-            if not held or held.length is None:  # otherwise its last record is still in core
-                self.problems.append(f"{name} is broken: {error}.")
-                return False
+            self.problems.append(f"{name} is broken: {error}.")
+            return False
         lags = is_folder or entry.name.name2 == OWN_FILES
         if not lags and (length, places[-1]) != (entry.length, entry.last):
             self.problems.append(f"{name} has {length} words, and its directory says {entry.length}.")

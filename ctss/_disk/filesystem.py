@@ -134,16 +134,21 @@ class FileSystem:
             words += data.tolist()
         return words
 
+    def chain_so_far(self, first: Place, folder: Folder | None) -> Iterator[tuple[Place, memoryview]]:
+        """As `chain`, but a folder's may end early: its last record can be in the supervisor's buffer."""
+        try:
+            yield from self.chain(first)
+        except BrokenChainError:
+            if self._held(folder).length is None:
+                raise
+
+    def _held(self, folder: Folder | None) -> Unwritten:
+        return (folder and self.unwritten().get(folder)) or Unwritten()
+
     def entries(self, first: Place, folder: Folder | None = None) -> list[Entry]:
         """Follows the chain, because a directory's length in the master directory lags behind."""
-        held = (folder and self.unwritten().get(folder)) or Unwritten()
-        words: list[int] = []
-        try:
-            for _, data in self.chain(first):
-                words += data.tolist()
-        except BrokenChainError:
-            if held.length is None:  # otherwise the last record may not have been written yet
-                raise
+        held = self._held(folder)
+        words = [word for _, data in self.chain_so_far(first, folder) for word in data.tolist()]
         words[held.start : held.start + len(held.words)] = held.words
         words = words[: held.length]
         words += [0] * (HEADER - len(words))  # a new directory has only the quotas that were set

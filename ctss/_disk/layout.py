@@ -15,6 +15,7 @@ DRUM = 8
 DISK_FORMAT = (RECORD, 31, 14, RECORD, 16, 1)  # the short records are fillers
 DRUM_FORMAT = (RECORD, 16, 1)
 DISK_TRACKS, DRUM_TRACKS = 10_000, 400
+LOADER_TRACKS = 40  # the first cylinder of module 0 holds the boot loader, and belongs to no file
 #: The 7631's module and access for each of CTSS's modules.
 UNITS = ((0, 0), (0, 1), (1, 0), (1, 1), (4, 0), (4, 1), (5, 0), (5, 1), (2, 0))
 

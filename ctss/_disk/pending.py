@@ -11,9 +11,8 @@ from contextlib import suppress
 from emu7094 import Disks
 
 from .._errors import DiskError
-from .check import LOADER_TRACKS
 from .filesystem import HEADER, MASTER, BrokenChainError, Entry, FileSystem, to_entries
-from .layout import DATA, DISK_TRACKS, DRUM, DRUM_TRACKS, Place
+from .layout import DATA, DISK_TRACKS, DRUM, DRUM_TRACKS, LOADER_TRACKS, Place
 from .names import SYSTEM, Folder
 
 LABEL = "pending"
