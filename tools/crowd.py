@@ -9,16 +9,14 @@ import argparse
 import asyncio
 import collections
 import resource
-import shutil
 import sys
 import tempfile
 import time
 from contextlib import suppress
-from pathlib import Path
 
 import ctss
-from ctss._disk.storage import Storage
 
+from ._installed import copy_of_system
 from .benchmark import servers
 
 _LOOP = "\tCOUNT\t5\nHERE\tNOP\n\tTRA\tHERE\n\tEND\n"
@@ -78,11 +76,8 @@ def main() -> int:
     )
     parser.add_argument("--seconds", type=float, default=20)
     options = parser.parse_args()
-    Storage().require_installed()
     with tempfile.TemporaryDirectory() as scratch:
-        home = shutil.copytree(
-            Storage().home, Path(scratch, "home"), ignore=shutil.ignore_patterns("kept", "owner.*")
-        )
+        home = copy_of_system(scratch)
         with ctss.System(home) as system:
             system.put("guest", "loop", "fap", _LOOP)
         with servers.ours(home) as server:

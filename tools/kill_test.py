@@ -9,7 +9,6 @@ import argparse
 import itertools
 import os
 import random
-import shutil
 import subprocess
 import sys
 import tempfile
@@ -20,8 +19,9 @@ from pathlib import Path
 import ctss
 from ctss._builder.build import build
 from ctss._builder.folder import ProgramFolder
-from ctss._disk.storage import Storage
 from ctss._home import data_folder
+
+from ._installed import copy_of_system
 
 GRACE = 1.0  # seconds
 _FILES = 6
@@ -112,10 +112,7 @@ def main() -> int:
         work(options.work)
     failed = 0
     with tempfile.TemporaryDirectory() as scratch:
-        Storage().require_installed()
-        home = shutil.copytree(
-            Storage().home, Path(scratch, "home"), ignore=shutil.ignore_patterns("kept", "owner.*")
-        )
+        home = copy_of_system(scratch)
         for seed in range(options.kills):
             kept = len(list(home.glob("kept/*.sqlite")))
             problems = trial(home, seed, options.kit)

@@ -12,6 +12,7 @@ from .._eliza.conversation import Conversation
 from .._errors import Error, HungUpError
 from .._notices import progress, warn
 from .._system import System
+from ._options import speed_option
 from ._typing import QUIT, Keys
 from .install import KIT_HELP
 
@@ -28,9 +29,7 @@ from .install import KIT_HELP
 )
 @click.option("--raw", is_flag=True, help="Type each line exactly as given: ? and @ wipe it out, as in 1965.")
 @click.option("--json", "as_json", is_flag=True, help="Print an object a line.")
-@click.option(
-    "--speed", type=click.Choice(["full", "authentic"]), default="full", help="authentic is a real 7094's."
-)
+@speed_option
 def eliza(
     kit: str | None, version: str | None, script: str | None, raw: bool, as_json: bool, speed: str
 ) -> None:

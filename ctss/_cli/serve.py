@@ -18,6 +18,7 @@ from .._errors import Error
 from .._notices import progress, warn
 from .._system import System
 from .._telnet.server import serve_telnet
+from ._options import speed_option
 
 _PORT = click.IntRange(0, 65535)
 _WATCH = 2.0  # seconds
@@ -33,9 +34,7 @@ _WATCH = 2.0  # seconds
 @click.option("--no-web", is_flag=True, help="Serve telnet only.")
 @click.option("--open", "opens", is_flag=True, help="Open the page in a browser.")
 @click.option("--host", "address", default="127.0.0.1", show_default=True, help="The address to listen on.")
-@click.option(
-    "--speed", type=click.Choice(["full", "authentic"]), default="full", help="authentic is a real 7094's."
-)
+@speed_option
 def serve(port: int, web_port: int, no_web: bool, opens: bool, address: str, speed: str) -> None:
     """Run CTSS for telnet and the browser, until Ctrl-C. With no CTSS, serve the stand-alone ELIZA."""
     if no_web and opens:

@@ -16,6 +16,7 @@ import ctss
 from ctss._disk.storage import Storage
 from ctss._install.moving import export_disks
 
+from .._installed import copy_of_system
 from . import processor, servers, system
 
 _ROUNDS, _PEER_TRIES = 3, 5
@@ -66,8 +67,7 @@ def _on_s709(binary: str, home: Path, scratch: Path, work: Callable[[servers.Ser
 
 
 def _systems(scratch: Path, s709: str | None) -> None:
-    home = scratch / "home"
-    shutil.copytree(Storage().home, home, ignore=shutil.ignore_patterns("kept", "owner.*", "disks.*"))
+    home = copy_of_system(scratch, "disks.*")
     shutil.copyfile(home / "as-installed.sqlite", home / "disks.sqlite")
     size = sum(path.stat().st_size for path in home.rglob("*")) / 1e6
     theirs = their_start = their_size = None
