@@ -6,7 +6,7 @@ from .debug import before_instruction, check_watches, ends_slice_early
 from .flow import undefined
 from .ibm7909 import serve
 from .memory import FETCH, ProtectionViolationError
-from .sampling import LONGEST_SLICE, SLOTS
+from .sampling import SLOTS, longest_slice
 from .state import ADDRESS, SAMPLE_LENGTH, Cpu, Request
 from .table import BY_ADDRESS, BY_CODE, Form, compiled, unlikely
 from .timing import LONGEST_INSTRUCTION, pass_cycles, spend
@@ -160,7 +160,7 @@ def run(m: Cpu) -> None:
             if m.request:
                 return
         room = (horizon - m.clock) // LONGEST_INSTRUCTION if m.authentic else horizon - m.clock
-        length = min(room, m.limit - m.instructions, LONGEST_SLICE)
+        length = min(room, m.limit - m.instructions, longest_slice(m))
         _run_for(m, 1 if m.held | m.tracing or length < 1 else length)
         if m.request:
             serve(m)

@@ -14,10 +14,11 @@ from .table import compiled
 
 Sample = Sequence[int]
 SLOTS = 1 << 18
-LONGEST_SLICE = 1 << 15  # a sample can start only with a slice
 ADDRESS_SHIFT, CORES_SHIFT, TOP_SHIFT = 36, 51, 53
 UNTRANSLATED = 1 << 60  # in place of what is to be left to the interpreter
+EXECUTED = 1 << 61  # marks the word that an XEC executes, which is given the XEC's address
 _SLICE_END = 64
+_SHORTEST_SLICE, _LONGEST_SLICE = 1 << 10, 1 << 15
 
 
 @compiled
@@ -42,6 +43,13 @@ def translation_slot(m: Cpu, word: int, ic: int) -> int:
 @compiled
 def is_sampling(m: Cpu) -> bool:
     return m.instructions - m.translated >= m.sample_at and m.slot_mask != 0 and not m.authentic
+
+
+@compiled
+def longest_slice(m: Cpu) -> int:
+    """A sample can start only with a slice. If it waited for a trap, it would see mostly the supervisor."""
+    until_sample = m.sample_at - m.instructions + m.translated
+    return _LONGEST_SLICE if until_sample <= 0 else min(max(until_sample, _SHORTEST_SLICE), _LONGEST_SLICE)
 
 
 @compiled

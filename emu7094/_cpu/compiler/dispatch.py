@@ -20,7 +20,7 @@ from ..addressing import indexed_address
 from ..debug import ends_slice_early
 from ..flow import undefined
 from ..instructions.control import xec
-from ..sampling import is_recording, is_sampling, record, translation_slot
+from ..sampling import EXECUTED, is_recording, is_sampling, record, translation_slot
 from ..state import ADDRESS
 from ..table import BY_ADDRESS, BY_CODE, COMPILED, Cycles, Form, Instruction
 from ..timing import spend
@@ -80,13 +80,7 @@ class _Routine(_Performer):
     def one(self, instruction: Instruction) -> Any:
         target = self._perform(instruction)
         is_over = self._call(loop.slice_is_over)
-        if instruction.perform is xec:
-            self._end_slice_if(is_over, target)
-            with self._builder.if_then(self._call(loop.is_injecting)):
-                word = self._call(loop.take_injected)
-                resuming = self._builder.bitcast(self.function.module.get_global(_AFTER_XEC), _TABLE)
-                self._jump(_look_up(self._builder, self._plain, word), word, target, resuming)
-        if COMPILED[instruction.perform]:  # no translation has it, so one may start at the next word
+        if COMPILED[instruction.perform] or instruction.perform is xec:
             self._jump(self.function.module.get_global(RESUME), INTEGER(1), target)
         else:
             self._end_slice_if(is_over, target)
@@ -126,17 +120,23 @@ class _Routine(_Performer):
         return self.function
 
     def after_xec(self, recording: Any, testing: Any) -> Any:
-        """No translation has an XEC, so one may start at the word after it."""
+        """A translation may start at the word after an XEC."""
         table = self._builder.select(self._call(loop.is_debugging), testing, self._plain)
         table = self._builder.select(self._call(is_recording), recording, table)
         self._table = self._builder.bitcast(table, _TABLE)
         return self.starting()
 
     def resuming(self) -> Any:
-        """Where a translation or a seldom instruction ends. It passes how many ran, and where to go."""
-        done, target = self._word, self._ic
+        """Where a translation, an XEC or a seldom instruction ends. It passes how many ran, and where to go."""
+        builder, done, target = self._builder, self._word, self._ic
         self._end_slice_if(self._call(loop.slice_is_spent), target)
-        self._go_to(target, self._builder.icmp_signed("!=", done, INTEGER(0)))
+        with builder.if_then(self._call(loop.is_injecting)):
+            word = self._call(loop.take_injected)
+            with cgutils.if_unlikely(builder, self._call(is_recording)):
+                self._call(record, builder.or_(word, INTEGER(EXECUTED)), target)
+            after_xec = builder.bitcast(self.function.module.get_global(_AFTER_XEC), _TABLE)
+            self._jump(_look_up(builder, self._plain, word), word, target, after_xec)
+        self._go_to(target, builder.icmp_signed("!=", done, INTEGER(0)))
         return self.function
 
     def _end_slice_if(self, is_over: Any, target: Any) -> None:

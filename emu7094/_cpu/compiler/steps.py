@@ -20,23 +20,17 @@ from .calling import CONTEXT, FLAG, declare, symbol
 from .dispatch import define_performer
 from .fields import accessors, pointer_to
 
-#: What a step may store into besides `REGISTERS`: once each, and not to be read again.
+#: What a step may store into besides `REGISTERS`. An array takes one store, and may not be read after it.
 _STORABLE = (
-    "core",
-    "xr",
-    "si",
-    "ac_overflow",
-    "mq_overflow",
-    "divide_check",
-    "lights",
-    "merged_tags",
-    "usual_tags",
+    *("core", "xr", "si", "ac_overflow", "mq_overflow", "divide_check", "lights"),
+    *("merged_tags", "usual_tags", "floating_trap", "enabled", "inhibited"),
+    *("injecting", "injected", "instructions"),
 )
 _GIVEN = ("state", "fetch_base", "data_base", "top")
 _PENDING = ("declined", *(f"{name}_{part}" for name in _STORABLE for part in ("changed", "n", "value")))
 _DRAFTED = (*REGISTERS, "stored")  # the last is the debugger's, and is dropped
 #: The draft is what the instruction's function gets as `m`.
-_DRAFT = (*_GIVEN, *_PENDING, *_DRAFTED)
+_DRAFT = (*_GIVEN, *_PENDING, *_DRAFTED, "left")
 
 #: What a translation can take for granted about a field that it has `%read`.
 _KNOWN = {
@@ -62,15 +56,23 @@ def _store(name: str, value: str) -> str:
 def _accessors(name: str) -> str:
     if name in _DRAFTED:
         return accessors(name, _load(name, "value"), _store(name, "%value"))
-    read = f"""{_load("state")} {pointer_to(name, "%state")}
-        %read = load i64, ptr %{name}
-        {_KNOWN.get(name, "%value = add i64 %read, 0")} """
+    if name in FRAME:
+        return accessors(name, _load(name, "value"), _store("declined", "1"))
+    find, known = _load("state") + pointer_to(name, "%state"), _KNOWN.get(name, "%value = add i64 %read, 0")
+    read = f"{find} %read = load i64, ptr %{name} {known} "
     if name not in _STORABLE:
         return accessors(name, read, _store("declined", "1"))
-    decline_if_changed = f"""{_load("declined")} {_load(f"{name}_changed", "changed")}
-        %either = or i64 %declined, %changed {_store("declined", "%either")}"""
+    changed = _load(f"{name}_changed", "changed")
     hold_back = _store(f"{name}_changed", "1") + _store(f"{name}_n", "%n") + _store(f"{name}_value", "%value")
-    return accessors(name, decline_if_changed + read, decline_if_changed + hold_back)
+    if FIELDS[name]:
+        decline_if_changed = f"""{changed} {_load("declined")}
+            %either = or i64 %declined, %changed {_store("declined", "%either")}"""
+        return accessors(name, decline_if_changed + read, decline_if_changed + hold_back)
+    read_latest = f"""{find} {changed} {_load(f"{name}_value", "new")}
+        %old = load i64, ptr %{name}
+        %is_new = icmp ne i64 %changed, 0
+        %read = select i1 %is_new, i64 %new, i64 %old {known} """
+    return accessors(name, read_latest, hold_back)
 
 
 #: The translation has checked that `page` maps every address up to `top` by one addition.
@@ -114,7 +116,7 @@ _ATTEMPT = f"""
         {"".join(map(_from_frame, FRAME))}
         {"".join(_store(name, f"%{name}") for name in _GIVEN)}
         {"".join(_store(name, "0") for name in _PENDING)}
-        {"".join(_store(name, f"%{name}.old") for name in REGISTERS)}
+        {"".join(_store(name, f"%{name}.old") for name in FRAME)}
         %raised = call i1 %perform(ptr %m, i64 %word, i64 %next)
         br i1 %raised, label %decline, label %performed, !prof !0
     performed:

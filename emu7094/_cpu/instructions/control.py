@@ -4,7 +4,7 @@ from ..addressing import MULTIPLE_TAGS, effective_address, merge_tags
 from ..flow import halt, here, hold_traps, privileged, skip_if, transfer_if, wait_if_looping
 from ..memory import fetch, read
 from ..state import ADDRESS, MAGNITUDE, SIGN, Cpu
-from ..table import Cycles, Form, compiled, op, seldom, sense_op
+from ..table import Cycles, Form, compiled, op, seldom, sense_op, unlikely
 from ..timing import spend
 from ..traps import trap_with_address
 
@@ -49,20 +49,30 @@ def hpr(m: Cpu) -> None:
     halt(m, m.ic)
 
 
-@op("+0522", cycles=Cycles.estimated(1))
+@compiled
+def _inject(m: Cpu, word: int) -> int:
+    m.injecting, m.injected = 1, word
+    m.instructions -= 1  # with its target an XEC counts as one
+    hold_traps(m)
+    return m.ic
+
+
 @seldom
+def _follow_chain(m: Cpu, word: int) -> int:
+    """An XEC has found another."""
+    for _ in range(_LONGEST_XEC_CHAIN):
+        if word >> 24 != _XEC:
+            return _inject(m, word)
+        spend(m, 1)
+        word = fetch(m, effective_address(m, word))
+    return wait_if_looping(m, here(m))
+
+
+@op("+0522", cycles=Cycles.estimated(1))
 def xec(m: Cpu, y: int) -> int:
     """Execute"""
-    for _ in range(_LONGEST_XEC_CHAIN):
-        word = fetch(m, y)
-        if word >> 24 != _XEC:
-            m.injecting, m.injected = 1, word
-            m.instructions -= 1  # with its target it counts as one
-            hold_traps(m)
-            return m.ic
-        spend(m, 1)
-        y = effective_address(m, word)
-    return wait_if_looping(m, here(m))
+    word = fetch(m, y)
+    return _follow_chain(m, word) if unlikely(word >> 24 == _XEC) else _inject(m, word)
 
 
 @op("-1000", Form.PREFIX, cycles=Cycles.estimated(2))

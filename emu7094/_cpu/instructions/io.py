@@ -207,7 +207,6 @@ def spr(m: Cpu, y: int) -> int:
 
 
 @op("+0564", cycles=Cycles.estimated(2))
-@seldom
 def enb(m: Cpu, y: int) -> None:
     """Enable traps from the channels and the timer"""
     privileged(m)

@@ -7,12 +7,13 @@ from itertools import pairwise
 
 from .. import instructions as instructions  # fills the table
 from ..addressing import INDIRECT
-from ..sampling import ADDRESS_SHIFT, CORES_SHIFT, TOP_SHIFT, UNTRANSLATED, Sample
+from ..sampling import ADDRESS_SHIFT, CORES_SHIFT, EXECUTED, TOP_SHIFT, UNTRANSLATED, Sample
 from ..state import ADDRESS, CORE_B, DECREMENT, TAG, WORD
 from ..table import BY_ADDRESS, BY_CODE, Form, Instruction
 from .frame import step_name
 
-_LARGEST = 400  # words in a region; LLVM's time grows faster than a function's size
+_LARGEST = 1000  # words in a region; LLVM's time grows faster than a function's size
+_MOST_EXECUTED = 4  # operations, for one XEC
 #: The bits that can change and leave the instruction what it is, where those are not 12-35.
 _OPERANDS = {Form.PREFIX: 0o77777_777777, Form.CONVERT: 0o377_777777, Form.SENSE: 0o77_000000}
 _FIELD_STORES = {
@@ -34,6 +35,7 @@ class Site:
     runs: int = 0
     successors: Counter["Site"] = field(default_factory=Counter)
     is_entry: bool = False  # it was reached other than from the word before
+    executed: list["Site"] = field(default_factory=list)  # by this XEC, with the commonest first
 
     @property
     def place(self) -> int:
@@ -61,25 +63,44 @@ def _sites(samples: Iterable[Sample], steps: Container[str]) -> list[Site]:
     pairs: Counter[tuple[int, int]] = Counter()
     for sample in samples:
         pairs.update(pairwise(sample))
-    sites: dict[tuple[int, int, Instruction], Site] = {}
+    sites: dict[tuple[int, int, Instruction, int], Site] = {}
     site_of: dict[int, Site] = {}
     for entry in {entry for pair in pairs for entry in pair} - {UNTRANSLATED}:
         word, address, cores = entry & WORD, entry >> ADDRESS_SHIFT & ADDRESS, entry >> CORES_SHIFT & 3
-        instruction, top = _decode(word), entry >> TOP_SHIFT << 8 | 0o377
+        instruction, top = _decode(word), entry >> TOP_SHIFT << 8 & ADDRESS | 0o377
         if instruction and step_name(instruction) in steps and address <= top:
             new = Site(address, cores, word, instruction, top)
-            site = site_of[entry] = sites.setdefault((address, cores, instruction), new)
+            site = site_of[entry] = sites.setdefault((address, cores, instruction, entry & EXECUTED), new)
             site.variable |= _fields(site.word ^ word)
             site.top = min(site.top, top)
     for (first, second), count in pairs.items():
         source, target = site_of.get(first), site_of.get(second)
         if source:
             source.runs += count
-        if target:
-            target.is_entry |= not source or source.address + 1 != target.address
+        if target:  # after an XEC the interpreter may have to come back
+            target.is_entry |= not source or source.address + 1 != target.address or bool(first & EXECUTED)
         if source and target and source.cores == target.cores:
             source.successors[target] += count
-    return list(sites.values())
+    executed = {site for entry, site in site_of.items() if entry & EXECUTED}
+    in_core = [site for site in sites.values() if site not in executed]
+    for site in in_core:
+        _adopt(site, [other for other, _ in site.successors.most_common() if other in executed])
+    return in_core
+
+
+def _adopt(site: Site, executed: list[Site]) -> None:
+    """What an XEC executes is part of it. A table or a calling sequence has many addresses."""
+    for other in executed:
+        del site.successors[other]
+        if site.instruction.mnemonic == "XEC" and len(site.executed) < _MOST_EXECUTED:
+            _vary(other, ADDRESS)
+            site.executed.append(other)
+            site.successors += other.successors
+
+
+def _vary(site: Site, bits: int) -> None:
+    site.variable = (site.variable | bits) & _OPERANDS.get(site.instruction.form, 0o77_777777)
+    site.word &= ~site.variable
 
 
 def _fields(bits: int) -> int:
@@ -94,9 +115,7 @@ def _foresee_stores(sites: list[Site]) -> None:
         if site.instruction.form is Form.REGISTER or not site.word & (TAG | INDIRECT):
             stored[site.data_base + (site.word & ADDRESS)] |= _FIELD_STORES.get(site.instruction.mnemonic, 0)
     for site in sites:
-        site.variable |= stored[site.place]
-        site.variable &= _OPERANDS.get(site.instruction.form, 0o77_777777)
-        site.word &= ~site.variable
+        _vary(site, stored[site.place])
 
 
 def _join(sites: list[Site]) -> list[Region]:

@@ -23,10 +23,12 @@ SWITCH = "EMU7094_TRANSLATE"
 _PERIOD = 100_000  # interpreted instructions from one sample to the next
 _LOOK_EVERY = 4  # samples between looks at the store
 _LOOP_SAMPLES, _LOOP_WORDS = 40, 128  # so many samples within so few words are translated on the spot
-_FIRST_BATCH, _LARGEST_BATCH = 120, 500  # samples for the background
+#: Samples before the background is asked. It gets the later half, for the earlier are often of a loader.
+_FIRST_BATCH, _LARGEST_BATCH = 240, 500
 #: Shares of the work that is translated. Past the first, no machine is held up for more. Past the second,
 #: what is left is mostly what steps decline, and translating it would only break up the regions round it.
-_URGENT, _ENOUGH = 0.6, 0.9
+_URGENT, _ENOUGH = 0.6, 0.95
+_MEMORY = 15 / 16  # what is left of earlier counts at each sample
 _MOST_LOADED = 2000  # code is never unloaded
 _SAMPLE = Request.SAMPLE.value
 _NO_TRANSLATIONS = new_table()
@@ -42,8 +44,8 @@ class Translator:
         self.background = Background(core_file)
         self._samples: deque[Sample] = deque(maxlen=_LARGEST_BATCH)  # since a translation last arrived
         self._began_at, self._patience = 0, _FIRST_BATCH  # in samples
-        self._share = 0.0  # a moving average
-        self._sample_numbers, self._machine_numbers = count(), count()
+        self._done = self._translated = 0.0  # instructions, of which the older count for less
+        self._sample_numbers, self._scatter = count(), count(step=61_803)
 
     def runner(self, cpu: Cpu) -> Callable[[], None]:
         run, setting = partial(self._run, ctypes.addressof(cpu)), os.environ.get(SWITCH) or "auto"
@@ -66,22 +68,32 @@ class Translator:
             run_locked()
             while cpu.request >= _SAMPLE:
                 if cpu.request == _SAMPLE:
-                    share = (cpu.translated - translated) / max(cpu.instructions - instructions, 1)
+                    self._count(cpu.instructions - instructions, cpu.translated - translated)
                     instructions, translated = cpu.instructions, cpu.translated
                     sample = take_sample(cpu)
-                    _sample_after(cpu, _PERIOD - SAMPLE_LENGTH)
-                    _unless_busy(self._consider, sample, share, cpu)
+                    _sample_after(cpu, _PERIOD // 2 + self._scattered())
+                    _unless_busy(self._consider, sample, cpu)
                 cpu.locked = cpu.request = 0
                 run()
 
-        _sample_after(cpu, next(self._machine_numbers) * 61_803 % _PERIOD)  # so that brief forks differ
+        _sample_after(cpu, self._scattered())
         return run_sampled
 
-    def _consider(self, sample: Sample, share: float, cpu: Cpu) -> None:
-        """`share` is how much of that machine's work is translated already."""
+    def _scattered(self) -> int:
+        """Less than a period. At even intervals, samples of a loop or of brief forks would all be alike."""
+        return next(self._scatter) % _PERIOD
+
+    def _count(self, done: int, translated: int) -> None:
+        self._done, self._translated = self._done * _MEMORY + done, self._translated * _MEMORY + translated
+
+    @property
+    def _share(self) -> float:
+        """How much of the latest work is translated already."""
+        return self._translated / max(self._done, 1)
+
+    def _consider(self, sample: Sample, cpu: Cpu) -> None:
         number, samples = next(self._sample_numbers), self._samples
         samples.append(sample)
-        self._share += (share - self._share) / 16
         if number % _LOOK_EVERY or len(self.library) >= _MOST_LOADED or not self.steps.done():
             return
         if self.library.install_stored(cpu.core):
@@ -90,7 +102,7 @@ class Translator:
             self._translate_now([*samples][-_LOOP_SAMPLES::2])
         elif number - self._began_at < self._patience or self._share > _ENOUGH:
             return
-        elif self.background.offer([*samples]):
+        elif self.background.offer([*samples][-self._patience // 2 :]):
             self._patience *= 2  # so that what cannot be translated is tried ever less often
             self.library.await_displaced()
         samples.clear()

@@ -9,6 +9,7 @@ from collections.abc import Iterator, Mapping
 from itertools import count, groupby
 
 from ..addressing import MULTIPLE_TAGS
+from ..instructions.control import xec
 from ..memory import DATA, FETCH
 from ..state import ADDRESS, offset_of
 from .frame import CONVENTION, FRAME, MODES_OFF, RESUME, step_name
@@ -23,7 +24,7 @@ def _runs(region: Region) -> list[list[Site]]:
     runs: list[list[Site]] = []
     for site in region.values():
         before = region.get(site.address - 1)
-        follows_on = before is not None and site in before.successors
+        follows_on = before is not None and site in before.successors and not before.executed
         if site.is_entry or site.variable or not follows_on:
             runs.append([])
         runs[-1].append(site)
@@ -52,12 +53,19 @@ class _Writer:
     def _store(self, value: str, pointer: str) -> None:
         self._lines.append(f"store i64 {value}, ptr {pointer}")
 
-    def _require(self, condition: str) -> None:
-        label = f"b{next(self._numbers)}"
-        self._lines += [f"br i1 {condition}, label %{label}, label %leave, {_LIKELY}", f"{label}:"]
+    def _add(self, field: str, amount: str | int) -> None:
+        pointer = self._state(field)
+        self._store(self._let(f"add i64 {self._load(pointer)}, {amount}"), pointer)
 
-    def _require_bits(self, value: str, mask: int, bits: int) -> None:
-        self._require(self._let(f"icmp eq i64 {self._let(f'and i64 {value}, {mask}')}, {bits}"))
+    def _label(self) -> str:
+        return f"b{next(self._numbers)}"
+
+    def _require(self, condition: str, otherwise: str = "leave") -> None:
+        label = self._label()
+        self._lines += [f"br i1 {condition}, label %{label}, label %{otherwise}, {_LIKELY}", f"{label}:"]
+
+    def _require_bits(self, value: str, mask: int, bits: int, otherwise: str = "leave") -> None:
+        self._require(self._let(f"icmp eq i64 {self._let(f'and i64 {value}, {mask}')}, {bits}"), otherwise)
 
     def _switch(self, weights: Mapping[int, int]) -> None:
         cases = " ".join(f"i64 {address}, label %at{address:o}" for address in weights)
@@ -117,9 +125,9 @@ class _Writer:
         whole = self._let(f"bitcast {kind} {difference} to i{64 * width}")
         self._require(self._let(f"icmp eq i{64 * width} {whole}, 0"))
 
-    def _check_variable_word(self, site: Site) -> str:
-        word = self._load(self._state("core", site.place))
-        self._require_bits(word, ~site.variable, site.word)
+    def _check_variable_word(self, site: Site, pointer: str, otherwise: str = "leave") -> str:
+        word = self._load(pointer)
+        self._require_bits(word, ~site.variable, site.word, otherwise)
         return self._let(f"or i64 {self._let(f'and i64 {word}, {site.variable}')}, {site.word}")
 
     def _run(self, run: list[Site]) -> None:
@@ -132,13 +140,30 @@ class _Writer:
             if site is not run[0]:
                 self._lines.append(f"at{site.address:o}:")
                 self._store(str(site.address), "%ic")
-            word = self._check_variable_word(site) if site.variable else site.word
-            given = word, site.address + 1 & ADDRESS, run[-1].address - site.address
-            arguments = ", ".join(f"i64 {n}" for n in (*given, site.fetch_base, site.data_base, self._top))
-            self._require(
-                self._let(f'call i1 @"{step_name(site.instruction)}"(ptr %m, ptr %frame, {arguments})')
-            )
+            word: str | int = site.word
+            if site.variable:
+                word = self._check_variable_word(site, self._state("core", site.place))
+            self._step(site, word, run[-1].address - site.address)
+            if site.instruction.perform is xec:
+                self._execute(site)
+            else:
+                self._switch(dict(self._successors(site)))
+
+    def _step(self, site: Site, word: str | int, ahead: int) -> None:
+        given = word, site.address + 1 & ADDRESS, ahead, site.fetch_base, site.data_base, self._top
+        arguments = ", ".join(f"i64 {n}" for n in given)
+        self._require(self._let(f'call i1 @"{step_name(site.instruction)}"(ptr %m, ptr %frame, {arguments})'))
+
+    def _execute(self, site: Site) -> None:
+        """Take the word that an XEC has injected, if it was foreseen. An XEC is the last of its run."""
+        self._add("translated", -1)  # as it does not count among `instructions`
+        for executed in site.executed:
+            following = self._label()
+            self._step(executed, self._check_variable_word(executed, self._state("injected"), following), 0)
+            self._store("0", self._state("injecting"))
             self._switch(dict(self._successors(site)))
+            self._lines.append(f"{following}:")
+        self._lines.append("br label %leave")
 
     def _successors(self, site: Site) -> Iterator[tuple[int, int]]:
         """With the paths that no sample took but the word suggests. LLVM drops any that cannot be taken."""
@@ -152,8 +177,7 @@ class _Writer:
     def _leave(self) -> None:
         self._lines.append("leave:")
         done = self._let(f"sub i64 {self._load(self._state('left'))}, {self._load('%left')}")
-        translated = self._state("translated")
-        self._store(self._let(f"add i64 {self._load(translated)}, {done}"), translated)
+        self._add("translated", done)
         for name in FRAME:
             self._store(self._load(f"%{name}"), self._state(name))
         arguments = f"ptr %m, i64 {done}, i64 {self._load('%ic')}, ptr %table"
