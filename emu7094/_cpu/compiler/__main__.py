@@ -24,7 +24,7 @@ from ..table import COMPILED
 from ..translation.frame import Steps, step_name
 from . import steps
 from .calling import Function, declare
-from .dispatch import keep_share, threaded_code
+from .dispatch import threaded_code
 from .fields import direct_accessors
 from .functions import bitcode_of
 
@@ -61,7 +61,7 @@ def _link(sources: list[str], parts: Iterable[bytes], public: Collection[str]) -
 
 def _interpreter(bitcode: _Bitcode, share: int) -> bytes:
     """One worker's object file. The first has the C functions that Python calls."""
-    whole = threaded_code()
+    whole, routines = threaded_code(share, _WORKERS)
     entries: dict[str, Function] = {ENTRY: loop.run, CHANNEL_ENTRY: obey} if share == 0 else {}
     for name, function in entries.items():
         inner = declare(whole, function)
@@ -69,8 +69,7 @@ def _interpreter(bitcode: _Bitcode, share: int) -> bytes:
         entry = ir.Function(whole, kind, name)
         builder = ir.IRBuilder(entry.append_basic_block())
         builder.ret(builder.extract_value(builder.call(inner, entry.args), 1))
-    public = keep_share(whole, share, _WORKERS) | entries.keys()
-    module = _link([str(whole), direct_accessors()], bitcode.values(), public)
+    module = _link([str(whole), direct_accessors()], bitcode.values(), routines | entries.keys())
     return bytes(target_machine().emit_object(module))
 
 

@@ -5,20 +5,48 @@ Each returns whether it raised, and its result. numba's own way passes both thro
 
 from collections.abc import Callable
 from functools import cache
+from types import SimpleNamespace
 from typing import Any, get_type_hints
 
 from llvmlite import ir
 from numba import types
 from numba.core import cgutils
-from numba.core.registry import cpu_target
+from numba.core.callconv import NumpyErrorModel
+from numba.core.cpu import CPUContext
+from numba.core.typing import BaseContext, enumdecl
 
 from ..state import Cpu
 from .fields import CPU, UNITS
 
 Function = Callable[..., Any]
-CONTEXT = cpu_target.target_context
+STATE, FLAG = ir.IntType(8).as_pointer(), ir.IntType(1)
 _TYPES: dict[type, Any] = {Cpu: CPU, **UNITS, int: types.int64, bool: types.boolean, type(None): types.none}
-STATE, FLAG = CONTEXT.get_value_type(CPU), ir.IntType(1)
+
+
+def give_back(builder: Any, result: Any) -> None:
+    builder.ret(builder.insert_value(builder.function.return_value.type(None), result, 1))
+
+
+def pass_on(builder: Any, *exception: Any, **details: Any) -> None:
+    """Return, having raised. There is only one exception."""
+    builder.ret(builder.insert_value(builder.function.return_value.type(None), FLAG(1), 0))
+
+
+class _Context(CPUContext):  # type: ignore[misc]
+    """numba's view of the host, with this way of calling, and without its arrays and strings."""
+
+    call_conv = SimpleNamespace(return_value=give_back, return_user_exc=pass_on)
+    error_model = NumpyErrorModel(call_conv)  # no test for a zero divisor: the instructions make their own
+
+    def load_additional_registries(self) -> None:
+        from numba.cpython import builtins, enumimpl, iterators, numbers, rangeobj, tupleobj  # noqa: F401
+
+    def get_return_value(self, builder: Any, kind: Any, value: Any) -> Any:
+        return value
+
+
+CONTEXT = _Context(BaseContext())
+CONTEXT.typing_context.install_registry(enumdecl.registry)
 
 
 @cache
@@ -38,9 +66,8 @@ def declare(module: Any, function: Function) -> Any:
     return cgutils.get_or_insert_function(module, kind, symbol(function))
 
 
-def call(builder: Any, function: Function, arguments: Any, pass_on: Callable[[Any], None]) -> Any:
-    """Emit a call. `pass_on` emits the caller's own return, for when it has raised."""
+def call(builder: Any, function: Function, arguments: Any, if_raised: Callable[[Any], None] = pass_on) -> Any:
     outcome = builder.call(declare(builder.module, function), arguments)
     with cgutils.if_unlikely(builder, builder.extract_value(outcome, 0)):
-        pass_on(builder)
+        if_raised(builder)
     return builder.extract_value(outcome, 1)

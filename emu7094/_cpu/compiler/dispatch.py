@@ -9,6 +9,8 @@ A translation is a routine too. One is looked for where a slice starts, where a 
 instruction that translations may have declined.
 """
 
+from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 from llvmlite import ir
@@ -30,7 +32,8 @@ from .fields import INTEGER
 
 _TABLE = ir.IntType(8).as_pointer()
 _ROUTINE = ir.FunctionType(FLAG, [STATE, INTEGER, INTEGER, _TABLE])  # m, word, ic, table; true if it raised
-_PLAIN, _AFTER_XEC = "routines", "after_xecs"  # the names of the usual table, and of one for a single word
+_PLAIN, _TESTS, _RECORDS, _AFTER_XEC = "routines", "tests", "records", "after_xec"  # the tables
+_START = "start"
 _CODES = 0o10000
 _UNDEFINED = Instruction("undefined", 0, Form.PLAIN, undefined, Cycles.estimated(1))
 
@@ -39,7 +42,7 @@ class _Performer:
     """Writes a function of `m`, a word and the address that follows it, which tells whether it raised."""
 
     def __init__(self, function: Any) -> None:
-        self.function, self._builder = function, ir.IRBuilder(function.append_basic_block())
+        self._builder = ir.IRBuilder(function.append_basic_block())
         self._m, self._word, self._ic = function.args[:3]
 
     def _call(self, function: Function, *arguments: Any) -> Any:
@@ -71,23 +74,22 @@ def define_performer(module: Any, name: str, instruction: Instruction) -> None:
 
 
 class _Routine(_Performer):
-    def __init__(self, module: Any, name: str) -> None:
-        super().__init__(ir.Function(module, _ROUTINE, name))
-        self.function.calling_convention = CONVENTION
-        self.function.attributes.add("noinline")
-        self._table, self._plain = self.function.args[3], module.get_global(_PLAIN)
+    def __init__(self, function: Any) -> None:
+        super().__init__(function)
+        function.attributes.add("noinline")
+        self._named = function.module.get_global
+        self._table, self._plain = function.args[3], self._named(_PLAIN)
 
-    def one(self, instruction: Instruction) -> Any:
+    def one(self, instruction: Instruction) -> None:
         target = self._perform(instruction)
         is_over = self._call(loop.slice_is_over)
         if COMPILED[instruction.perform] or instruction.perform is xec:
-            self._jump(self.function.module.get_global(RESUME), INTEGER(1), target)
+            self._jump(self._named(RESUME), INTEGER(1), target)
         else:
             self._end_slice_if(is_over, target)
             self._go_to(target, self._builder.icmp_signed("!=", target, self._ic))
-        return self.function
 
-    def by_address(self, instructions: dict[int, Instruction]) -> Any:
+    def by_address(self, instructions: dict[int, Instruction]) -> None:
         builder = self._builder
         target, done = cgutils.alloca_once_value(builder, self._ic), builder.append_basic_block()
         self._call(loop.set_counter, self._ic)
@@ -101,43 +103,39 @@ class _Routine(_Performer):
         builder.position_at_end(done)
         self._end_slice_if(self._call(loop.slice_is_over), builder.load(target))
         self._go_to(builder.load(target), FLAG(1))
-        return self.function
 
-    def testing(self) -> Any:
+    def testing(self) -> None:
         with cgutils.if_unlikely(self._builder, self._call(ends_slice_early, self._ic)):
             self._builder.ret(FLAG(0))
         self._jump(_look_up(self._builder, self._plain, self._word), self._word, self._ic)
-        return self.function
 
-    def recording(self, testing: Any) -> Any:
+    def recording(self) -> None:
         self._call(record, self._word, self._ic)
-        table = self._builder.select(self._call(loop.is_debugging), testing, self._plain)
-        self._jump(_look_up(self._builder, table, self._word), self._word, self._ic)
-        return self.function
+        self._jump(_look_up(self._builder, self._unrecorded(), self._word), self._word, self._ic)
 
-    def starting(self) -> Any:
+    def _unrecorded(self) -> Any:
+        return self._builder.select(self._call(loop.is_debugging), self._named(_TESTS), self._plain)
+
+    def starting(self) -> None:
         self._dispatch(self._word, self._ic, FLAG(1))
-        return self.function
 
-    def after_xec(self, recording: Any, testing: Any) -> Any:
+    def after_xec(self) -> None:
         """A translation may start at the word after an XEC."""
-        table = self._builder.select(self._call(loop.is_debugging), testing, self._plain)
-        table = self._builder.select(self._call(is_recording), recording, table)
+        table = self._builder.select(self._call(is_recording), self._named(_RECORDS), self._unrecorded())
         self._table = self._builder.bitcast(table, _TABLE)
-        return self.starting()
+        self.starting()
 
-    def resuming(self) -> Any:
-        """Where a translation, an XEC or a seldom instruction ends. It passes how many ran, and where to go."""
+    def resuming(self) -> None:
+        """After a translation, an XEC or a seldom instruction, which passes how many ran and where to go."""
         builder, done, target = self._builder, self._word, self._ic
         self._end_slice_if(self._call(loop.slice_is_spent), target)
         with builder.if_then(self._call(loop.is_injecting)):
             word = self._call(loop.take_injected)
             with cgutils.if_unlikely(builder, self._call(is_recording)):
                 self._call(record, builder.or_(word, INTEGER(EXECUTED)), target)
-            after_xec = builder.bitcast(self.function.module.get_global(_AFTER_XEC), _TABLE)
+            after_xec = builder.bitcast(self._named(_AFTER_XEC), _TABLE)
             self._jump(_look_up(builder, self._plain, word), word, target, after_xec)
         self._go_to(target, builder.icmp_signed("!=", done, INTEGER(0)))
-        return self.function
 
     def _end_slice_if(self, is_over: Any, target: Any) -> None:
         with cgutils.if_unlikely(self._builder, is_over):
@@ -164,37 +162,39 @@ class _Routine(_Performer):
         self._builder.ret(self._builder.call(routine, arguments, cconv=CONVENTION, tail="musttail"))
 
 
+#: The tables that lead every word to one routine.
+_DETOURS = {_TESTS: _Routine.testing, _RECORDS: _Routine.recording, _AFTER_XEC: _Routine.after_xec}
+
+
 def _look_up(builder: Any, table: Any, word: Any) -> Any:
     code = builder.and_(builder.lshr(word, INTEGER(24)), INTEGER(_CODES - 1))
     routines = builder.bitcast(table, _ROUTINE.as_pointer().as_pointer())
     return builder.load(builder.gep(routines, [code], inbounds=True))
 
 
-def _declare_table(module: Any, name: str) -> Any:
-    table = ir.GlobalVariable(module, ir.ArrayType(_ROUTINE.as_pointer(), _CODES), name)
-    table.global_constant = True
-    return table
+def _writers() -> dict[str, Callable[[_Routine], None]]:
+    """What writes each routine, by its name."""
+    instructions = dict.fromkeys([_UNDEFINED, *BY_CODE.values()])
+    return {
+        RESUME: _Routine.resuming,
+        _START: _Routine.starting,
+        **{f"sense{code:o}": partial(_Routine.by_address, instructions=i) for code, i in BY_ADDRESS.items()},
+        **{instruction.mnemonic: partial(_Routine.one, instruction=instruction) for instruction in instructions},
+        **{f"{table}.only": write for table, write in _DETOURS.items()},
+    }
 
 
-def threaded_code() -> Any:
-    """The routines, their tables, and `loop.execute`."""
-    module = CONTEXT.create_module("dispatch")
-    names = _PLAIN, "tests", "records", _AFTER_XEC
-    plain, testing, recording, after_xec = (_declare_table(module, name) for name in names)
-    _Routine(module, RESUME).resuming()
-    singles = {i: _Routine(module, i.mnemonic).one(i) for i in dict.fromkeys([_UNDEFINED, *BY_CODE.values()])}
-    routines = [singles[BY_CODE.get(code, _UNDEFINED)] for code in range(_CODES)]
-    for code, instructions in BY_ADDRESS.items():
-        routines[code] = _Routine(module, f"sense{code:o}").by_address(instructions)
-    plain.initializer = plain.value_type(routines)
-    testing.initializer = testing.value_type([_Routine(module, "testing").testing()] * _CODES)
-    recording.initializer = recording.value_type([_Routine(module, "recording").recording(testing)] * _CODES)
-    resuming = _Routine(module, "after_xec").after_xec(recording, testing)
-    after_xec.initializer = after_xec.value_type([resuming] * _CODES)
+def _routine_name(table: str, code: int) -> str:
+    if table != _PLAIN:
+        return f"{table}.only"
+    return f"sense{code:o}" if code in BY_ADDRESS else BY_CODE.get(code, _UNDEFINED).mnemonic
 
+
+def _define_execute(module: Any) -> None:
     execute = declare(module, loop.execute)
     builder = ir.IRBuilder(execute.append_basic_block())
     m, word, ic, from_core = execute.args
+    plain, testing, recording, start = map(module.get_global, (_PLAIN, _TESTS, _RECORDS, _START))
     sampling, debugging = (
         builder.extract_value(builder.call(declare(module, question), [m]), 1)
         for question in (is_sampling, loop.is_debugging)
@@ -202,19 +202,25 @@ def threaded_code() -> Any:
     table = builder.select(sampling, recording, builder.select(debugging, testing, plain))
     # The debugger has already looked at a slice's first word, and an injected word is not the program's.
     is_ordinary = builder.and_(from_core, builder.not_(debugging))
-    first = builder.select(is_ordinary, _Routine(module, "start").starting(), _look_up(builder, plain, word))
+    first = builder.select(is_ordinary, start, _look_up(builder, plain, word))
     raised = builder.call(first, [m, word, ic, builder.bitcast(table, _TABLE)], cconv=CONVENTION)
     builder.ret(builder.insert_value(execute.return_value.type(None), raised, 0))
-    return module
 
 
-def keep_share(module: Any, share: int, shares: int) -> set[str]:
-    """Leave only declarations of the routines and tables that other shares define. Gives the rest's names."""
-    routines = [function for function in module.functions if function.calling_convention == CONVENTION]
-    tables = [value for value in module.global_values if isinstance(value, ir.GlobalVariable)]
-    own = routines[share::shares] + (tables if share == shares - 1 else [])
-    for routine in {*routines} - {*own}:
-        routine.blocks.clear()
-    for table in {*tables} - {*own}:
-        table.initializer, table.linkage = None, "external"
-    return {value.name for value in own}
+def threaded_code(share: int, shares: int) -> tuple[Any, set[str]]:
+    """A share of the routines, and their names. The first has `loop.execute`, and the last has the tables."""
+    module, writers = CONTEXT.create_module("dispatch"), _writers()
+    for name in writers:
+        ir.Function(module, _ROUTINE, name).calling_convention = CONVENTION
+    for name in (_PLAIN, *_DETOURS):
+        table = ir.GlobalVariable(module, ir.ArrayType(_ROUTINE.as_pointer(), _CODES), name)
+        table.global_constant = True
+        if share == shares - 1:
+            routines = [module.get_global(_routine_name(name, code)) for code in range(_CODES)]
+            table.initializer = table.value_type(routines)
+    own = [*writers][share::shares]
+    for name in own:
+        writers[name](_Routine(module.get_global(name)))
+    if share == 0:
+        _define_execute(module)
+    return module, {*own, _PLAIN, *_DETOURS}

@@ -1,159 +1,80 @@
 """numba turns each of the core's functions into LLVM's language, with the types that its annotations give.
 
-Left to itself it would also optimise each one and make machine code of it, which takes several times as
-long as doing so once for the whole.
+Only three of its stages are used: reading the bytecode, inferring types, and lowering. The others are for
+arrays and objects, or make machine code of each function alone, and would take ten times as long.
 """
 
+from functools import cache
 from typing import Any
 
 from llvmlite import binding as llvm
-from llvmlite import ir
-from numba.core import cgutils, compiler, typed_passes, untyped_passes
-from numba.core.codegen import JITCodeLibrary
-from numba.core.compiler_machinery import PassManager
-from numba.core.extending import lower_builtin
-from numba.core.registry import cpu_target
-from numba.core.typing.templates import ConcreteTemplate, infer_global
+from numba import types
+from numba.core import bytecode, compiler, funcdesc, interpreter, ir, lowering, targetconfig, typed_passes
 
-from .. import loop
 from ..host import target_machine
-from ..ibm7631 import file_registers_at
-from ..ibm7909 import registers_at
-from ..table import COMPILED, bit_length, read_host, unlikely, write_host
-from .calling import CONTEXT, FLAG, STATE, Function, call, declare, signature_of, symbol
+from ..table import COMPILED
+from .calling import CONTEXT, Function, declare, signature_of
+from .primitives import STAND_INS
+
+_TYPING = CONTEXT.typing_context
+_LIBRARY = CONTEXT.codegen().create_library("core")
 
 
-def _emit_violates_protection(builder: Any, m: Any) -> Any:
-    return builder.extract_value(builder.call(declare(builder.module, loop.run_slice), [m]), 0)
+def _remember_call_types() -> None:
+    """With so few types, numba asks the same few questions thousands of times."""
+    resolve = types.Function.get_call_type
+    remembered = cache(lambda function, arguments: resolve(function, _TYPING, arguments, {}))
+    types.Function.get_call_type = lambda function, _, arguments, __: remembered(function, tuple(arguments))
 
 
-def _emit_unlikely(builder: Any, condition: Any) -> Any:
-    expect = cgutils.get_or_insert_function(
-        builder.module, ir.FunctionType(FLAG, [FLAG, FLAG]), "llvm.expect.i1"
-    )
-    return builder.call(expect, [condition, FLAG(0)])
+def _read(function: Function) -> Any:
+    """As numba's statements. It would give each constant a type of its own, and each exception a value."""
+    identity = bytecode.FunctionIdentity.from_function(function)
+    statements = interpreter.Interpreter(identity).interpret(bytecode.ByteCode(identity))
+    for block in statements.blocks.values():
+        for assignment in block.find_insts(ir.Assign):
+            source = assignment.value
+            if isinstance(source, ir.Const | ir.Global) and type(source.value) in (int, bool):
+                assignment.value = ir.Const(source.value, source.loc, use_literal_type=False)
+            elif isinstance(source, ir.Global) and source.name in STAND_INS:
+                source.value = STAND_INS[source.name]
+        if isinstance(last := block.terminator, ir.Raise):
+            block.body[-1] = ir.StaticRaise(Exception, None, last.loc)
+    return statements
 
 
-def _emit_bit_length(builder: Any, value: Any) -> Any:
-    return builder.sub(value.type(64), builder.ctlz(value, FLAG(0)))
+class _Lowering(lowering.Lower):  # type: ignore[misc]
+    """Declares the function as calling.py has it."""
 
+    def setup_function(self, description: Any) -> None:
+        original = self.func_ir.func_id.func
+        self.function = declare(self.module, original)
+        self.function.attributes.add("noinline" if COMPILED[original] else "alwaysinline")
+        self.builder = lowering.IRBuilder(self.function.append_basic_block())
 
-def _host_word(builder: Any, address: Any, n: Any) -> Any:
-    return builder.gep(builder.inttoptr(address, n.type.as_pointer()), [n])
-
-
-def _emit_read_host(builder: Any, address: Any, n: Any) -> Any:
-    return builder.load(_host_word(builder, address, n))
-
-
-def _emit_write_host(builder: Any, address: Any, n: Any, word: Any) -> Any:
-    builder.store(word, _host_word(builder, address, n))
-    return CONTEXT.get_dummy_value()
-
-
-def _emit_structure_at(builder: Any, address: Any) -> Any:
-    return builder.inttoptr(address, STATE)
-
-
-def _teach(function: Function, emit: Function | None = None) -> None:
-    """Tell numba a function's type, and what to emit where it is called."""
-    signature = signature_of(function)
-    template = type(function.__name__, (ConcreteTemplate,), {"key": function, "cases": [signature]})
-    infer_global(function)(template)
-
-    def lower(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        return (
-            emit(builder, *arguments)
-            if emit
-            else call(builder, function, arguments, context.call_conv.return_exc)
-        )
-
-    lower_builtin(function, *signature.args)(lower)
-
-
-_teach(loop.violates_protection, _emit_violates_protection)
-_teach(bit_length, _emit_bit_length)
-_teach(read_host, _emit_read_host)
-_teach(write_host, _emit_write_host)
-_teach(registers_at, _emit_structure_at)
-_teach(file_registers_at, _emit_structure_at)
-_teach(unlikely, _emit_unlikely)
-for _function in (loop.execute, *COMPILED):
-    _teach(_function)
-
-
-class _Library(JITCodeLibrary):  # type: ignore[misc]
-    """Keeps what numba emits as it is."""
-
-    def _optimize_functions(self, module: Any) -> None:
-        pass
-
-
-class _Pipeline(compiler.CompilerBase):  # type: ignore[misc]
-    """Only the passes that integers and branches need, which take half the time of numba's usual ones."""
-
-    def define_pipelines(self) -> list[Any]:
-        passes = PassManager("core")
-        for step in (
-            untyped_passes.TranslateByteCode,
-            untyped_passes.FixupArgs,
-            untyped_passes.IRProcessing,
-            untyped_passes.GenericRewrites,
-            untyped_passes.ReconstructSSA,
-            typed_passes.NopythonTypeInference,
-            typed_passes.PreLowerStripPhis,
-            typed_passes.IRLegalization,
-            typed_passes.NativeLowering,
-            typed_passes.NoPythonBackend,
-        ):
-            passes.add_pass(step)
-        passes.finalize()
-        return [passes]
+    def extract_function_arguments(self) -> None:
+        self.fnargs = self.function.args
 
 
 def bitcode_of(function: Function) -> bytes:
-    """The function as LLVM bitcode."""
-    flags, signature = compiler.Flags(), signature_of(function)
-    flags.no_compile = flags.no_cpython_wrapper = flags.no_cfunc_wrapper = True
-    flags.nrt = False
-    flags.error_model = "numpy"  # no test for a zero divisor: the instructions make their own
-    library = _Library(CONTEXT.codegen(), symbol(function))
-    result = compiler.compile_extra(
-        cpu_target.typing_context,
-        CONTEXT,
-        function,
-        signature.args,
-        signature.return_type,
-        flags,
-        {},
-        library,
-        _Pipeline,
+    statements, signature = _read(function), signature_of(function)
+    inferred = typed_passes.type_inference_stage(
+        _TYPING, CONTEXT, statements, signature.args, signature.return_type
     )
-    module = library._final_module
-    for helper in library._linking_libraries:
-        module.link_in(helper._get_module_for_linking(), preserve=True)
-    module.link_in(_wrap(function, result.fndesc))
-    definition = module.get_function(result.fndesc.mangled_name)
-    definition.add_function_attribute("alwaysinline")
-    definition.linkage = "internal"
+    description = funcdesc.PythonFunctionDescriptor.from_specialized_function(
+        statements, *inferred[:3], mangler=CONTEXT.mangler, inline=False, noalias=False, abi_tags=()
+    )
+    with targetconfig.ConfigStack().enter(compiler.Flags()), CONTEXT.push_code_library(_LIBRARY):
+        lowered = _Lowering(CONTEXT, _LIBRARY, description, statements)
+        lowered.lower_normal_function(description)
+    module = llvm.parse_assembly(str(lowered.module))
     passes = llvm.create_new_module_pass_manager()  # once here, and not at every place that it is inlined
-    passes.add_always_inliner_pass()
     passes.add_sroa_pass()
-    passes.add_dead_code_elimination_pass()
-    passes.add_global_dead_code_eliminate_pass()
+    passes.add_simplify_cfg_pass()
     passes.run(module, llvm.create_pass_builder(target_machine(), llvm.create_pipeline_tuning_options()))
     return bytes(module.as_bitcode())
 
 
-def _wrap(function: Function, description: Any) -> Any:
-    """Define what `declare` declares, as a call of what numba made."""
-    module, signature = CONTEXT.create_module(symbol(function)), signature_of(function)
-    wrapper = declare(module, function)
-    wrapper.attributes.add("noinline" if COMPILED[function] else "alwaysinline")
-    builder, inner = ir.IRBuilder(wrapper.append_basic_block()), CONTEXT.declare_function(module, description)
-    status, result = CONTEXT.call_conv.call_function(
-        builder, inner, signature.return_type, signature.args, wrapper.args
-    )
-    outcome = builder.insert_value(wrapper.return_value.type(ir.Undefined), status.is_error, 0)
-    builder.ret(builder.insert_value(outcome, result, 1))
-    return llvm.parse_assembly(str(module))
+_remember_call_types()
+_TYPING.refresh()
+CONTEXT.refresh()

@@ -16,7 +16,7 @@ from ..memory import FETCH, locate
 from ..state import FIELDS
 from ..table import COMPILED, INSTRUCTIONS, Instruction
 from ..translation.frame import FRAME, MODES_OFF, REGISTERS, step_name
-from .calling import CONTEXT, FLAG, declare, symbol
+from .calling import CONTEXT, declare, pass_on, symbol
 from .dispatch import define_performer
 from .fields import accessors, pointer_to
 
@@ -162,8 +162,7 @@ def sources() -> list[str]:
     for function in filter(COMPILED.get, COMPILED):
         stand_in = declare(module, function)
         stand_in.attributes.add("alwaysinline")
-        builder = ir.IRBuilder(stand_in.append_basic_block())
-        builder.ret(builder.insert_value(stand_in.return_value.type(None), FLAG(1), 0))
+        pass_on(ir.IRBuilder(stand_in.append_basic_block()))
     return [str(module), "".join([*map(_accessors, FIELDS), _LOCATE, _ATTEMPT, *map(_step, instructions())])]
 
 

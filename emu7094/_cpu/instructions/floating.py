@@ -74,7 +74,7 @@ def finish_normalized(m: Cpu, sign: int, exponent: int, fraction: int) -> int:
 @compiled
 def finish_product(m: Cpu, sign: int, exponent: int, fraction: int, normalize: bool) -> int:
     """A product is normalized by one place at most."""
-    places = int(normalize & (fraction < NORMAL))
+    places = 1 if normalize & (fraction < NORMAL) else 0
     fraction <<= places
     return finish(m, sign, exponent - places, fraction, normalize & (fraction <= FRACTION))
 
