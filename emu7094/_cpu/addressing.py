@@ -2,7 +2,7 @@
 
 from .memory import LOWER_HALF, fetch
 from .state import ADDRESS, Cpu
-from .table import compiled, seldom, unlikely
+from .table import compiled, seldom, shared, unlikely
 from .timing import spend
 
 #: In multiple-tag mode, tags 3, 5, 6 and 7 each name several of registers 1, 2 and 4.
@@ -79,10 +79,13 @@ def indexed_address(m: Cpu, word: int) -> int:
     return word - index(m, word) & ADDRESS
 
 
+@shared
+def _indirect_address(m: Cpu, y: int) -> int:
+    spend(m, 1)
+    return indexed_address(m, fetch(m, y))
+
+
 @compiled
 def effective_address(m: Cpu, word: int) -> int:
     y = indexed_address(m, word)
-    if unlikely(word & INDIRECT == INDIRECT):
-        spend(m, 1)
-        return indexed_address(m, fetch(m, y))
-    return y
+    return _indirect_address(m, y) if unlikely(word & INDIRECT == INDIRECT) else y

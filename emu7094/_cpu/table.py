@@ -81,6 +81,7 @@ INSTRUCTIONS: list[Instruction] = []
 BY_CODE: dict[int, Instruction] = {}
 BY_ADDRESS: dict[int, dict[int, Instruction]] = {}  # the SENSE instructions, by code and then by Y
 COMPILED: dict[Callable[..., Any], bool] = {}  # every function of the core, and whether it is seldom called
+SHARED: set[Callable[..., Any]] = set()
 
 _CODES_COVERED = {Form.PREFIX: 0o1000, Form.CONVERT: 4}  # the decrement or count reaches into the code
 
@@ -95,6 +96,12 @@ def seldom(function: Function) -> Function:
     """Make a function part of the compiled core, but keep it out of the busy loop."""
     COMPILED[function] = True
     return function
+
+
+def shared(function: Function) -> Function:
+    """As `compiled`, but the interpreter has one copy of it, and so takes less time to compile."""
+    SHARED.add(function)
+    return compiled(function)
 
 
 def unlikely(condition: bool) -> bool:

@@ -80,7 +80,7 @@ def test_a_small_loop_is_translated_for_every_machine_and_for_later_processes(py
 def test_a_large_loop_is_translated_in_the_background(python):
     code = """
         machine = looping(300)
-        print(share(machine, 14_000_000))
+        print(share(machine, 28_000_000))
         native._load().background.wait()
         print(share(machine, 5_000_000) > 0.8)
     """

@@ -20,10 +20,10 @@ from ..host import target_machine
 from ..ibm7909 import obey
 from ..memory import locate
 from ..native import CHANNEL_ENTRY, ENTRY
-from ..table import COMPILED
+from ..table import COMPILED, SHARED
 from ..translation.frame import Steps, step_name
 from . import steps
-from .calling import Function, declare
+from .calling import Function, declare, symbol
 from .dispatch import threaded_code
 from .fields import direct_accessors
 from .functions import bitcode_of
@@ -41,14 +41,19 @@ def _map(function: Callable[..., Any], arguments: Iterable[Any], chunksize: int 
         yield from pool.map(function, arguments, chunksize=chunksize)
 
 
-def _link(sources: list[str], parts: Iterable[bytes], public: Collection[str]) -> Any:
-    """Into one module, and optimise that."""
-    modules = [*map(llvm.parse_bitcode, parts), *map(llvm.parse_assembly, sources)]
+def _link(
+    sources: list[str], parts: _Bitcode, public: Collection[str], called: Collection[Function] = ()
+) -> Any:
+    """Into one module, and optimise that. The parts are inlined, but for those that are to be `called`."""
+    modules = [*map(llvm.parse_bitcode, parts.values()), *map(llvm.parse_assembly, sources)]
     while len(modules) > 1:  # in pairs, since each link takes time for all that is there already
         first, second, *rest = modules
         first.link_in(second)
         modules = [*rest, first]
     [module] = modules
+    for function in parts:
+        attribute = "noinline" if function in called else "alwaysinline"
+        module.get_function(symbol(function)).add_function_attribute(attribute)
     for value in (*module.functions, *module.global_variables):
         if not value.is_declaration and value.name not in public:
             value.linkage = "internal"
@@ -69,12 +74,13 @@ def _interpreter(bitcode: _Bitcode, share: int) -> bytes:
         entry = ir.Function(whole, kind, name)
         builder = ir.IRBuilder(entry.append_basic_block())
         builder.ret(builder.extract_value(builder.call(inner, entry.args), 1))
-    module = _link([str(whole), direct_accessors()], bitcode.values(), routines | entries.keys())
+    called = {*filter(COMPILED.get, COMPILED), *SHARED}
+    module = _link([str(whole), direct_accessors()], bitcode, routines | entries.keys(), called)
     return bytes(target_machine().emit_object(module))
 
 
 def _steps(bitcode: _Bitcode) -> Steps:
-    parts = [part for function, part in bitcode.items() if not COMPILED[function] and function is not locate]
+    parts = {f: part for f, part in bitcode.items() if not COMPILED[f] and f is not locate}
     return steps.split(str(_link(steps.sources(), parts, {*map(step_name, steps.instructions())})))
 
 
@@ -84,9 +90,7 @@ def _send(result: Any) -> None:
 
 
 def main() -> None:
-    first, *rest = COMPILED
-    bitcode = {first: bitcode_of(first)}  # numba sets itself up here
-    bitcode.update(zip(rest, _map(bitcode_of, rest, chunksize=8), strict=True))
+    bitcode = dict(zip(COMPILED, _map(bitcode_of, COMPILED, chunksize=8), strict=True))
     shares = [partial(_interpreter, bitcode, share) for share in range(_WORKERS)]
     results = _map(operator.call, [*shares, partial(_steps, bitcode)])
     _send([*islice(results, _WORKERS)])

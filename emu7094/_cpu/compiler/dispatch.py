@@ -87,7 +87,9 @@ class _Routine(_Performer):
             self._jump(self._named(RESUME), INTEGER(1), target)
         else:
             self._end_slice_if(is_over, target)
-            self._go_to(target, self._builder.icmp_signed("!=", target, self._ic))
+            self._go_to(
+                target, None if target is self._ic else self._builder.icmp_signed("!=", target, self._ic)
+            )
 
     def by_address(self, instructions: dict[int, Instruction]) -> None:
         builder = self._builder
@@ -147,15 +149,16 @@ class _Routine(_Performer):
         self._dispatch(self._call(loop.take_instruction, target), following, may_be_translated)
 
     def _dispatch(self, word: Any, ic: Any, may_be_translated: Any) -> None:
-        builder = self._builder
-        with builder.if_then(may_be_translated):
-            slot = builder.inttoptr(
-                self._call(translation_slot, word, ic), _ROUTINE.as_pointer().as_pointer()
-            )
-            translation = builder.load(slot)
-            with builder.if_then(cgutils.is_not_null(builder, translation)):
-                self._jump(translation, word, ic)
-        self._jump(_look_up(builder, self._table, word), word, ic)
+        if may_be_translated:
+            with self._builder.if_then(may_be_translated):
+                self._enter_translation(word, ic)
+        self._jump(_look_up(self._builder, self._table, word), word, ic)
+
+    def _enter_translation(self, word: Any, ic: Any) -> None:
+        builder, slot = self._builder, self._call(translation_slot, word, ic)
+        translation = builder.load(builder.inttoptr(slot, _ROUTINE.as_pointer().as_pointer()))
+        with builder.if_then(cgutils.is_not_null(builder, translation)):
+            self._jump(translation, word, ic)
 
     def _jump(self, routine: Any, word: Any, ic: Any, table: Any = None) -> None:
         arguments = [self._m, word, ic, table or self._table]
@@ -179,7 +182,10 @@ def _writers() -> dict[str, Callable[[_Routine], None]]:
         RESUME: _Routine.resuming,
         _START: _Routine.starting,
         **{f"sense{code:o}": partial(_Routine.by_address, instructions=i) for code, i in BY_ADDRESS.items()},
-        **{instruction.mnemonic: partial(_Routine.one, instruction=instruction) for instruction in instructions},
+        **{
+            instruction.mnemonic: partial(_Routine.one, instruction=instruction)
+            for instruction in instructions
+        },
         **{f"{table}.only": write for table, write in _DETOURS.items()},
     }
 

@@ -12,7 +12,6 @@ from numba import types
 from numba.core import bytecode, compiler, funcdesc, interpreter, ir, lowering, targetconfig, typed_passes
 
 from ..host import target_machine
-from ..table import COMPILED
 from .calling import CONTEXT, Function, declare, signature_of
 from .primitives import STAND_INS
 
@@ -47,9 +46,7 @@ class _Lowering(lowering.Lower):  # type: ignore[misc]
     """Declares the function as calling.py has it."""
 
     def setup_function(self, description: Any) -> None:
-        original = self.func_ir.func_id.func
-        self.function = declare(self.module, original)
-        self.function.attributes.add("noinline" if COMPILED[original] else "alwaysinline")
+        self.function = declare(self.module, self.func_ir.func_id.func)
         self.builder = lowering.IRBuilder(self.function.append_basic_block())
 
     def extract_function_arguments(self) -> None:

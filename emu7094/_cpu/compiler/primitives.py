@@ -85,5 +85,5 @@ _teach(file_registers_at, _emit_structure_at)
 _teach(unlikely, _emit_unlikely)
 for _function in (loop.execute, *COMPILED):
     _teach(_function, partial(_emit_call, _function))
-for _function, _comparison in ((_least, "<"), (_greatest, ">")):
-    _teach(_function, partial(_emit_extreme, _comparison), *(types.int64(*[types.int64] * n) for n in (2, 3)))
+for _extreme, _comparison in ((_least, "<"), (_greatest, ">")):
+    _teach(_extreme, partial(_emit_extreme, _comparison), *(types.int64(*[types.int64] * n) for n in (2, 3)))

@@ -29,7 +29,9 @@ def translate(region: Region, steps: Mapping[str, str]) -> Translation:
     source = writer.write(region)
     busiest = max(region.values(), key=lambda site: (not site.variable, site.runs))
     name = f"{busiest.place:o}-{busiest.word:o}-{hashlib.sha256(source.encode()).hexdigest()[:16]}"
-    used = sorted({step_name(each.instruction) for site in region.values() for each in (site, *site.executed)})
+    used = sorted(
+        {step_name(each.instruction) for site in region.values() for each in (site, *site.executed)}
+    )
     text = "\n".join(
         [steps[""], *(steps[step] for step in used), source.replace(f"@{writer.NAME}", f'@"{name}"')]
     )
