@@ -23,8 +23,7 @@ class Saver:
 
     def look(self, idle: bool) -> float:
         """Save if it is time, which is best when idle. Returns the seconds until it should look again."""
-        if not self._disks.unsaved and self._calls_saved == self._kernel.directory_calls:
-            self._due_at = self._due_if_idle_at = math.inf
+        if self._due_at == math.inf and not self._has_changes():
             return math.inf
         now = time.monotonic()
         self._due_at = min(self._due_at, now + _AT_LATEST)
@@ -39,6 +38,9 @@ class Saver:
                 warn(f"{error} CTSS goes on from memory, and will save as soon as it can.")
             self._due_at, self._is_failing = math.inf, True
         return _AT_LATEST
+
+    def _has_changes(self) -> bool:
+        return self._calls_saved != self._kernel.directory_calls or self._disks.unsaved > 0
 
     def save(self) -> None:
         # When the disks take time, a file's tracks may be free while it is still being deleted.

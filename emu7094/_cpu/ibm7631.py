@@ -18,7 +18,7 @@ NO_TRANSFER = -1
 #: The table of tracks at hand has so many entries, each of these words. That many keeps apart the first 400
 #: tracks of each of CTSS's arms.
 ENTRIES = 4800
-BLOCK, IS_WRITABLE, WORDS, RECORD_ENDS, ENTRY_LENGTH = range(5)
+BLOCK, IS_WRITABLE, WAS_WRITTEN, WORDS, RECORD_ENDS, ENTRY_LENGTH = range(6)
 
 
 class FileRegisters(ctypes.Structure):
@@ -104,6 +104,8 @@ def find_record(f: FileRegisters, writing: bool) -> bool:
     while read_host(ends, n):
         end = read_host(ends, n)
         if read_host(words, start - 1) == f.address:
+            if writing:
+                write_host(entry, WAS_WRITTEN, 1)
             f.writing, f.record, f.record_length = writing, words + 8 * start, end - start
             return True
         n, start = n + 1, end + 1

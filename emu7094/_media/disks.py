@@ -63,7 +63,7 @@ class Disks:
         #: Text kept with the disks and saved with them.
         self.labels = dict(self._saved_labels)
         self._changes = Overlay()
-        self._postponed: dict[int, array[int]] = {}  # left out of the last save; shared as `_saved` is
+        self._postponed: set[int] = set()  # the changes that the last save left out; see `_still_postponed`
         self._at_hand = TracksAtHand()
         self._reformatted = min(self._saved, default=0) < 0
 
@@ -75,7 +75,7 @@ class Disks:
         twin = copy.copy(self)
         twin.modules, twin.labels = dict(self.modules), dict(self.labels)
         twin._store, twin._changes = None, copy.deepcopy(self._changes)
-        twin._at_hand = TracksAtHand()
+        twin._at_hand, twin._postponed = TracksAtHand(), set(self._still_postponed())
         self._at_hand.protect()
         return twin
 
@@ -86,6 +86,7 @@ class Disks:
 
     def _change(self, place: int) -> "array[int]":
         self._at_hand.forget(place)
+        self._postponed.discard(place)
         return self._changes.change(place, self._block)
 
     def _words(self, block: int, length: int, changing: bool) -> "array[int]":
@@ -99,8 +100,6 @@ class Disks:
     def _block(self, place: int) -> "array[int]":
         """A track or a format, which forks may share: do not change it."""
         if (words := self._changes.get(place)) is not None:
-            return words
-        if (words := self._postponed.get(place)) is not None:
             return words
         if packed := self._saved.get(place):
             return unpack(packed)
@@ -124,11 +123,7 @@ class Disks:
 
     @property
     def _written(self) -> set[int]:
-        return {*self._saved, *self._changed}
-
-    @property
-    def _changed(self) -> set[int]:
-        return {*self._postponed, *self._changes.places}
+        return {*self._saved, *self._changes.places}
 
     def _same_as(self, other: "Disks") -> bool:
         def shapes(disks: Disks) -> dict[int, Module]:
@@ -137,7 +132,7 @@ class Disks:
         unequal = {place for place, _ in self._saved.items() ^ other._saved.items()}
         return shapes(self) == shapes(other) and all(
             self._block(place) == other._block(place)
-            for place in unequal | self._changed | other._changed
+            for place in {*unequal, *self._changes.places, *other._changes.places}
             if _split(max(place, ~place))[0] in self.modules
         )
 
@@ -158,18 +153,26 @@ class Disks:
     @property
     def unsaved(self) -> int:
         """How many tracks have changed since the last save."""
-        return len(self._changes.places)
+        return len(self._changes.places) - len(self._still_postponed())
+
+    def _still_postponed(self) -> set[int]:
+        """Those that have not changed again. They stay writable, for they are the busiest tracks."""
+        if self._postponed:
+            self._postponed -= self._at_hand.take_written()
+        return self._postponed
 
     def save(self, *, postpone: Iterable[tuple[int, int, int]] = ()) -> None:
         """Changes to the tracks in `postpone` stay in memory, until a save does not name them."""
-        changed = self._changed
-        self._at_hand.protect()
-        postponed = {place: self._block(place) for place in changed & {block_of(*at) for at in postpone}}
-        packed = {place: pack(self._block(place)) for place in changed - postponed.keys()}
+        changed = set(self._changes.places)
+        postponed = changed & {block_of(*at) for at in postpone}
+        packed = {place: pack(self._block(place)) for place in changed - postponed}
         if self._store:
             self._store.save(packed, self.labels)
         self._saved, self._saved_labels = self._saved | packed, dict(self.labels)
-        self._changes, self._postponed = Overlay(), postponed
+        self._at_hand.protect(but_for=postponed)
+        self._at_hand.take_written()
+        self._changes.keep_only(postponed)
+        self._postponed = postponed
 
     def copy_to(self, path: str | Path) -> None:
         """Copy what has been saved to a new store."""

@@ -33,6 +33,11 @@ class Overlay:
         self._newer.add(place)
         return words
 
+    def keep_only(self, places: Set[int]) -> None:
+        self._frozen = {place: self._frozen[place] for place in places & self._frozen.keys()}
+        self._own = {place: self._own[place] for place in places & self._own.keys()}
+        self._newer &= places
+
     def __deepcopy__(self, memo: Memo) -> "Overlay":
         twin = Overlay()
         with _FORKING:
