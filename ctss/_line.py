@@ -1,5 +1,6 @@
 """A typewriter line, as every front end sees it, whatever is at the other end."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from enum import Enum
 from typing import Protocol
@@ -38,3 +39,13 @@ class Line(Protocol):
 
     def close(self) -> None:
         """Hang up."""
+
+    # For an event loop. A line that can do these saves it from handing each call to a thread.
+
+    def send_at_once(self, line: str) -> bool:
+        """As `send`. False, with nothing sent, if that might have to wait."""
+        return False
+
+    def when_news(self, notify: Callable[[], object]) -> bool:
+        """Call `notify` once, from any thread, when `read` need not wait. False if this line cannot."""
+        return False

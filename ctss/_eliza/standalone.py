@@ -3,7 +3,7 @@
 import threading
 from collections.abc import Callable
 
-from .._line import Output, State
+from .._line import Line, Output, State
 from .conversation import Conversation
 
 NOTICE = (
@@ -12,7 +12,7 @@ NOTICE = (
 )
 
 
-class StandAloneLine:
+class StandAloneLine(Line):
     """The machine runs in the thread that types."""
 
     def __init__(self, conversation: Conversation, after_turn: Callable[[Conversation], None] | None) -> None:

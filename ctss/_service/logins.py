@@ -2,7 +2,7 @@
 
 import re
 import time
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
 
@@ -133,6 +133,14 @@ class CtssLine:
         elif self._call.state is State.COMMAND and lines:
             self._logins.before_command(self._call, lines[0])
         self._line.send(*lines)
+
+    def send_at_once(self, line: str) -> bool:
+        """The host has no part in what is typed to a program."""
+        is_plain = self._call.state in (State.INPUT, State.BUSY) and not self._gave_password
+        return is_plain and self._line.send_at_once(line)
+
+    def when_news(self, notify: Callable[[], object]) -> bool:
+        return self._line.when_news(notify)
 
     def log_in_visitor(self, files: Mapping[FileName, Sequence[int]]) -> str:
         return self._log_in(self._logins.lend_visitor(self._call, files))

@@ -6,7 +6,7 @@ from datetime import datetime
 from emu7094 import Disks
 
 from .._disk.names import FileName
-from .._line import Output
+from .._line import Line, Output
 from .._session import Typist
 from .._supervisor.lines import ALL_LINES, Call
 from .._supervisor.private import PrivateCtss
@@ -19,7 +19,7 @@ _SLICE = 2_000_000  # instructions
 Files = Mapping[FileName, Sequence[int]]
 
 
-class _InlineLine:
+class _InlineLine(Line):
     """Waiting on it is what runs the machine."""
 
     def __init__(self, ctss: RunningCtss, call: Call) -> None:

@@ -26,6 +26,7 @@ from typing import Any, cast
 import emu7094
 
 from .._errors import DiskError, Error, HungUpError
+from .._line import Line
 from .console_session import ConsoleSession
 from .logins import CtssLine
 from .service import Service
@@ -178,6 +179,9 @@ class Link:
 class _Proxy:
     def __init__(self, link: Link, handle: int) -> None:
         self.rpc, self._handle = link, handle
+
+    # Any call waits for the owner, so a line's short cuts are not to be had.
+    send_at_once, when_news = Line.send_at_once, Line.when_news
 
     def __getattr__(self, method: str) -> Callable[..., Any]:
         return partial(self.rpc.call, self._handle, method)

@@ -38,9 +38,28 @@ class SharedLine:
 
     def __init__(self, call: Call, lock: threading.Lock, wake: Callable[[], None]) -> None:
         self.call, self.news, self._wake = call, threading.Condition(lock), wake
+        self._notify: Callable[[], object] | None = None
 
     def send(self, *lines: str) -> None:
         self._do(lambda: self.call.send(*lines))
+
+    def send_at_once(self, line: str) -> bool:
+        self.send(line)
+        return True
+
+    def when_news(self, notify: Callable[[], object]) -> bool:
+        with self.news:
+            self._notify = notify
+            self.tell_any_news()
+        return True
+
+    def tell_any_news(self) -> None:
+        """With the lock held."""
+        if self.call.has_news:
+            self.news.notify_all()
+            notify, self._notify = self._notify, None
+            if notify:
+                notify()
 
     def read(self, timeout: float | None = None) -> Output:
         with self.news:
@@ -62,8 +81,7 @@ class SharedLine:
     def _do(self, action: Callable[[], None]) -> None:
         with self.news:
             action()
-            if self.call.has_news:
-                self.news.notify_all()
+            self.tell_any_news()
         self._wake()
 
 
@@ -187,8 +205,7 @@ class MachineThread:
         with self._lines_lock:
             result = work()
             for line in self._lines:
-                if line.call.has_news:
-                    line.news.notify_all()
+                line.tell_any_news()
         return result
 
     def _shut_down(self) -> None:

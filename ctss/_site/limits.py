@@ -105,6 +105,12 @@ class _MeteredLine:
     def send(self, *lines: str) -> None:
         self._share.metered(self._line.send, *lines)
 
+    def send_at_once(self, line: str) -> bool:
+        return self._share.metered(self._line.send_at_once, line)
+
+    def when_news(self, notify: Callable[[], object]) -> bool:
+        return self._line.when_news(notify)
+
     def read(self, timeout: float | None = None) -> Output:
         if not self._share.is_metered:
             return self._line.read(timeout)

@@ -6,6 +6,7 @@ from collections.abc import Callable
 from concurrent.futures import Executor
 from contextlib import suppress
 from dataclasses import replace
+from functools import partial
 from typing import Any, TypeVar
 
 from .._errors import Error, HungUpError
@@ -19,6 +20,7 @@ BURST, RATE = 65_536, 8192  # bytes read at once, and then each second
 STALLED = 120  # seconds that a client may leave output unread, or keep its type-ahead full
 IDLE = 3700  # seconds of silence both ways; CTSS's own limit, an hour, comes first
 _PROBE = 0.25  # seconds between looks at whether a client that has stopped sending has also gone
+_METERING = 1.0  # seconds between looks at a silent line, whose program may be using its address's time
 _SIGNALS = re.compile(b"([%b%b])" % (protocol.INTERRUPT, protocol.QUIT))
 
 
@@ -103,7 +105,8 @@ class Caller:
             self._stirred.clear()
             if self._state is State.BUSY and self._fed_a_program and keyboard.take_empty_line():
                 self.print("\n" if self._telnet.echoing else "")
-                self._fed_a_program, self._second_enter = False, self._in_thread(line.send, "")
+                self._fed_a_program = False
+                self._send_second_enter(line)
             if self._state in (State.BUSY, State.CLOSED):
                 continue
             typed, echo = keyboard.take()
@@ -115,13 +118,19 @@ class Caller:
             if typed is not None:
                 await self._enter(line, typed)
 
+    def _send_second_enter(self, line: Line) -> None:
+        with suppress(Error):
+            if not line.send_at_once(""):
+                self._second_enter = self._in_thread(line.send, "")
+
     async def _enter(self, line: Line, typed: str) -> None:
         waiting = self._state
         try:
             if self._keyboard.excess:
                 raise Error(f"That line was not sent: it is over {LONGEST_LINE} characters long. Split it.")
             self._state, self._fed_a_program = State.BUSY, waiting is State.INPUT and typed != ""
-            await self._in_thread(line.send, typed)
+            if not line.send_at_once(typed):
+                await self._in_thread(line.send, typed)
             self._stirred.set()
         except HungUpError:
             pass  # `_copy` has yet to show the last words
@@ -131,11 +140,22 @@ class Caller:
             self._stirred.set()
             await self._drain()
 
+    async def _wait_for_news(self, line: Line) -> Output:
+        loop, news = asyncio.get_running_loop(), asyncio.Event()
+        while line.when_news(partial(loop.call_soon_threadsafe, news.set)):
+            look = loop.call_later(_METERING, news.set)
+            await news.wait()
+            look.cancel()
+            news.clear()
+            if (output := line.read(0)).is_news or output.notice:
+                return output
+        return await self._in_thread(line.read)
+
     async def _read(self, line: Line) -> Output:
-        output = await self._in_thread(line.read)
+        output = await self._wait_for_news(line)
         if not self._second_enter:
             return output
-        with suppress(HungUpError):
+        with suppress(Error):
             await self._second_enter
         self._second_enter = None
         later = await self._in_thread(line.read, 0)  # the first state may be from before that Enter
