@@ -23,13 +23,25 @@ STATE, FLAG = ir.IntType(8).as_pointer(), ir.IntType(1)
 _TYPES: dict[type, Any] = {Cpu: CPU, **UNITS, int: types.int64, bool: types.boolean, type(None): types.none}
 
 
-def give_back(builder: Any, result: Any) -> None:
-    builder.ret(builder.insert_value(builder.function.return_value.type(None), result, 1))
+@cache
+def _way_out(function: Any) -> Any:
+    """A function has one return, for LLVM would not take apart a pair that came by several paths."""
+    builder, pair = ir.IRBuilder(function.append_basic_block()), function.return_value.type
+    raised, result = map(builder.phi, pair.elements)
+    builder.ret(builder.insert_value(builder.insert_value(pair(ir.Undefined), raised, 0), result, 1))
+    return raised, result
+
+
+def give_back(builder: Any, result: Any, raised: bool = False) -> None:
+    flag, value = _way_out(builder.function)
+    flag.add_incoming(FLAG(raised), builder.block)
+    value.add_incoming(result or value.type(None), builder.block)
+    builder.branch(flag.parent)
 
 
 def pass_on(builder: Any, *exception: Any, **details: Any) -> None:
     """Return, having raised. There is only one exception."""
-    builder.ret(builder.insert_value(builder.function.return_value.type(None), FLAG(1), 0))
+    give_back(builder, None, raised=True)
 
 
 class _Context(CPUContext):  # type: ignore[misc]

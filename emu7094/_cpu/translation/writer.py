@@ -11,7 +11,8 @@ from itertools import count, groupby
 from ..addressing import MULTIPLE_TAGS
 from ..instructions.control import xec
 from ..memory import DATA, FETCH
-from ..state import ADDRESS, offset_of
+from ..state import ADDRESS, TAG, offset_of
+from ..table import Form
 from .frame import CONVENTION, FRAME, MODES_OFF, RESUME, step_name
 from .regions import Region, Site
 
@@ -29,6 +30,10 @@ def _runs(region: Region) -> list[list[Site]]:
             runs.append([])
         runs[-1].append(site)
     return runs
+
+
+def _has_fixed_operand(site: Site) -> bool:
+    return site.instruction.form is Form.MEMORY and not site.word & TAG and not site.variable
 
 
 class _Writer:
@@ -94,9 +99,11 @@ class _Writer:
         self._switch({site.address: 1 for site in self._region.values() if site.is_entry})
 
     def _find_top(self) -> None:
-        """CTSS raises a program's bound as it grows. Addresses below the least that was seen need no test."""
-        least = max(min(site.top for site in self._region.values()), max(self._region) | 0o377)
-        if least < ADDRESS:
+        """CTSS raises a program's bound as it grows. A bound that covers the fixed operands will do."""
+        sites = self._region.values()
+        if (seen := min(site.top for site in sites)) < ADDRESS:
+            operands = [site.word & ADDRESS for site in sites if _has_fixed_operand(site)]
+            least = max([*self._region, *(address for address in operands if address <= seen)]) | 0o377
             bound = self._let(f"or i64 {self._load(self._state('highest'))}, {0o377}")
             self._top = self._let(f"call i64 @llvm.umax.i64(i64 {bound}, i64 {least})")
 
