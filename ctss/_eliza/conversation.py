@@ -138,13 +138,18 @@ class Conversation:
         return bool(self._found and self._found.is_ready and self._checkpoints.is_at(len(self._record.turns)))
 
     def _take_turn(
-        self, text: str, deadline: float = math.inf, watch: Callable[["Machine"], None] | None = None
+        self,
+        text: str,
+        deadline: float = math.inf,
+        watch: Callable[["Machine"], None] | None = None,
+        keeps_checkpoint: bool = True,
     ) -> Turn | None:
         """At full speed. None for a blank input that is never typed. If this fails, nothing has changed."""
         self._check_open()
         turns = self._record.turns
         eliza = self._replay(self._checkpoints.take(len(turns)), len(turns))
-        self._checkpoints.passing(len(turns), eliza, len(turns))
+        if keeps_checkpoint:
+            self._checkpoints.passing(len(turns), eliza, len(turns))
         if watch:
             watch(eliza.guest.machine)
         turn = eliza.take_turn(text, deadline)

@@ -126,6 +126,12 @@ class Template:
         """Whether its machine and its places are at hand."""
         return "places" in vars(self) and _MACHINES.get(self) is not None
 
+    def make_ready(self) -> None:
+        """Do what its first reply would have to wait for: running a fork loads the translations."""
+        if not self.is_ready:
+            self.fork().machine.run(0)
+            _ = self.places
+
     def source_map(self) -> "SourceMap":
         """Of the whole program. The first takes a second or so, for which no conversation waits."""
         from .source_maps import installed_map, stand_alone_map

@@ -58,7 +58,8 @@ def clean(typed: str, teaching: bool = False) -> tuple[str, str | None]:
 
 def fold(text: str, width: int) -> list[str]:
     """Break text at blanks into lines of at most `width`; only a word longer than that is split."""
-    return textwrap.wrap(" ".join(text.split()), width, break_on_hyphens=False)
+    text = " ".join(text.split())
+    return [text] if 0 < len(text) <= width else textwrap.wrap(text, width, break_on_hyphens=False)
 
 
 def _repunctuate(text: str) -> str:

@@ -5,6 +5,7 @@ lit from fewer than `CROWD` different words, and no sample is used twice.
 """
 
 import time
+from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial
@@ -115,10 +116,12 @@ class Lamps:
 
 
 def _glow(values: Sequence[int], width: int, weights: Sequence[int] | None = None) -> str:
-    import numpy  # here, for it takes longer to import than CTSS does to boot
-
-    bits = numpy.array(values, numpy.int64)[:, None] >> numpy.arange(width - 1, -1, -1) & 1
-    return _digits(numpy.average(bits, axis=0, weights=weights).tolist())
+    """Each bit is given 64 places of one long number, so that all are summed at once."""
+    times = Counter[int]()
+    for value, weight in zip(values, weights or [1] * len(values), strict=True):
+        times[value] += weight
+    sums, whole = sum(int(("0" * 15).join(f"{value:b}"), 16) * n for value, n in times.items()), times.total()
+    return _digits((sums >> 64 * bit) % 2**64 / whole for bit in reversed(range(width)))
 
 
 def _digits(shares: Iterable[float]) -> str:

@@ -76,6 +76,8 @@ class ElizaSession(PageSession):
                 self._show_opening()
                 await self._wait(conversation._template.opening.cost.seconds, self._show_progress)
                 self._show_greeting()
+            if not conversation._template.is_ready:
+                await self._workers.wait(conversation._template.make_ready)
             while not conversation.ended:
                 self._set(State.INPUT)
                 if (typed := await self._next_line()) is None:
@@ -122,13 +124,20 @@ class ElizaSession(PageSession):
 
     async def _run_turn(self, typed: str) -> Turn | None:
         """A turn that proves to be long is taken again in a thread, as all of the later ones are."""
-        take_turn, watch = self.conversation._take_turn, self._panel.watch
         async with self._machine_in_use:
             if self._has_brief_turns and self.conversation._is_ready:
                 with suppress(TimedOutError):
-                    return await self._workers.compute_briefly(take_turn, typed, _ONE_SLICE, watch)
+                    return await self._workers.compute_briefly(self._take_brief_turn, typed)
                 self._has_brief_turns = False
-            return await self._workers.compute(take_turn, typed, math.inf, watch)
+            return await self._workers.compute(
+                self.conversation._take_turn, typed, math.inf, self._panel.watch
+            )
+
+    def _take_brief_turn(self, typed: str) -> Turn | None:
+        """Nobody is kept waiting for the lamps or for a checkpoint."""
+        if self._workers.are_others_waiting:
+            return self.conversation._take_turn(typed, _ONE_SLICE, keeps_checkpoint=False)
+        return self.conversation._take_turn(typed, _ONE_SLICE, self._panel.watch)
 
     def _show(self, turn: Turn) -> None:
         details = {

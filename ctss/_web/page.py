@@ -6,8 +6,10 @@ All else that the page is sent has an "event".
 
 import asyncio
 import json
-from collections.abc import Awaitable, Callable
-from contextlib import suppress
+import socket
+import sys
+from collections.abc import Awaitable, Callable, Iterator
+from contextlib import contextmanager, nullcontext, suppress
 from functools import partial
 from typing import TypeVar
 
@@ -31,6 +33,7 @@ _Value = TypeVar("_Value", str, int, bool)
 LONGEST_MESSAGE = 3 * MAX_BYTES + 1024  # a script, with JSON's escapes, and a record
 _LONGEST_NAME = 60
 _MOST_UNSENT = 500  # messages; a page that is further behind is cut off, and can reconnect
+_MOST_IN_A_PACKET = 8  # messages
 _BYTES_A_TOKEN = 8192
 _COSTS = {"start": 15, "replay": 15, "dial": 15, "script": 5, "taught": 5}
 _MISUNDERSTOOD = "The server did not understand the page's request. Reload the page."
@@ -48,9 +51,23 @@ def _label(request: Message) -> str:
     return "".join(filter(str.isprintable, _field(request, "name", str)[:_LONGEST_NAME])) or "script"
 
 
+@contextmanager
+def _corked(websocket: web.WebSocketResponse) -> Iterator[None]:
+    """On Linux, what is sent meanwhile goes in one packet. Most of a message's cost is its packet's."""
+    connection = websocket.get_extra_info("socket")
+    if sys.platform != "linux" or connection is None:
+        yield
+        return
+    connection.setsockopt(socket.IPPROTO_TCP, socket.TCP_CORK, 1)
+    try:
+        yield
+    finally:
+        connection.setsockopt(socket.IPPROTO_TCP, socket.TCP_CORK, 0)
+
+
 class Page:
-    def __init__(self, sessions: Sessions, socket: web.WebSocketResponse, workers: Workers) -> None:
-        self._sessions, self._socket, self._workers = sessions, socket, workers
+    def __init__(self, sessions: Sessions, websocket: web.WebSocketResponse, workers: Workers) -> None:
+        self._sessions, self._socket, self._workers = sessions, websocket, workers
         self._allowance = Allowance()
         self._unsent: asyncio.Queue[Message] = asyncio.Queue()
         self._attached: PageSession | None = None
@@ -118,7 +135,12 @@ class Page:
 
     async def _write(self) -> None:
         while True:
-            await self._socket.send_json(await self._unsent.get())
+            messages = [await self._unsent.get()]
+            while not self._unsent.empty() and len(messages) < _MOST_IN_A_PACKET:
+                messages.append(self._unsent.get_nowait())
+            with _corked(self._socket) if len(messages) > 1 else nullcontext():
+                for message in messages:
+                    await self._socket.send_json(message)
 
     def _send(self, message: Message) -> None:
         self._unsent.put_nowait(message)

@@ -21,7 +21,7 @@ class Threads:
 
     def __init__(self) -> None:
         self.pool = ThreadPoolExecutor(4 * PUBLIC_LINES, "web")  # a plain line reads, types and signals
-        self.event_loop = asyncio.Lock()
+        self.event_loop, self.brief_jobs = asyncio.Lock(), 0
         self.processors = asyncio.Semaphore(_AT_ONCE)
         self.jobs_of: WeakKeyDictionary[Share, asyncio.Semaphore] = WeakKeyDictionary()
 
@@ -50,6 +50,15 @@ class Workers:
 
     async def compute_briefly(self, work: Callable[..., _Result], *arguments: Any) -> _Result:
         """As `compute`, but in the event loop. To hand a turn to a thread costs half as much again."""
-        async with self._threads.event_loop:
-            await asyncio.sleep(0)  # so that each job's messages are sent before the next job
-            return self.share.metered(work, *arguments)
+        self._threads.brief_jobs += 1
+        try:
+            async with self._threads.event_loop:
+                await asyncio.sleep(0)  # so that each job's messages are sent before the next job
+                return self.share.metered(work, *arguments)
+        finally:
+            self._threads.brief_jobs -= 1
+
+    @property
+    def are_others_waiting(self) -> bool:
+        """Asked by a brief job."""
+        return self._threads.brief_jobs > 1

@@ -9,6 +9,7 @@ from array import array
 from collections import deque
 from collections.abc import Sequence
 from dataclasses import replace
+from itertools import repeat
 from typing import Annotated
 
 from .._cpu.state import WORD
@@ -62,7 +63,7 @@ class TransmissionControl(Adapter, kind="7750"):
         return typewriter
 
     def _queue(self, number: int, characters: Sequence[int]) -> None:
-        self._inward.extend((_LINE + number, character) for character in characters)
+        self._inward.extend(zip(repeat(_LINE + number), characters))
         self.calling = self.on_line and bool(self._inward)
         self._signal()
 
@@ -75,7 +76,7 @@ class TransmissionControl(Adapter, kind="7750"):
                 characters += self._inward.popleft()
             characters += [END] * (3 - len(characters) % 3)
             triples = zip(characters[::3], characters[1::3], characters[2::3], strict=True)
-            self._message.extend(a << 24 | b << 12 | c for a, b, c in triples)
+            self._message.fromlist([a << 24 | b << 12 | c for a, b, c in triples])
             self.calling = bool(self._inward)
 
     def read(self, count: int) -> Words:
@@ -91,7 +92,7 @@ class TransmissionControl(Adapter, kind="7750"):
         if self._message[0] == WORD:
             self.on_line, self.calling = True, bool(self._inward)
             return
-        line, count, *characters = (c for w in self._message for c in (w >> 24, w >> 12 & 0o7777, w & 0o7777))
+        line, count, *characters = [c for w in self._message for c in (w >> 24, w >> 12 & 0o7777, w & 0o7777)]
         typewriter = self._typewriters.get(line & 0o777)
         if line & _RESET == _RESET:
             self._reset_line(line & 0o777)

@@ -77,7 +77,13 @@ class Translator:
                 run()
 
         _sample_after(cpu, self._scattered())
+        if self._may_load:
+            self.library.install_stored(cpu.core)
         return run_sampled
+
+    @property
+    def _may_load(self) -> bool:
+        return len(self.library) < _MOST_LOADED and self.steps.done()
 
     def _scattered(self) -> int:
         """Less than a period. At even intervals, samples of a loop or of brief forks would all be alike."""
@@ -94,7 +100,7 @@ class Translator:
     def _consider(self, sample: Sample, cpu: Cpu) -> None:
         number, samples = next(self._sample_numbers), self._samples
         samples.append(sample)
-        if number % _LOOK_EVERY or len(self.library) >= _MOST_LOADED or not self.steps.done():
+        if number % _LOOK_EVERY or not self._may_load:
             return
         if self.library.install_stored(cpu.core):
             self._patience = min(self._patience, _LARGEST_BATCH)
