@@ -96,6 +96,16 @@ def test_a_whole_record_of_a_track_at_hand_needs_no_python(monkeypatch):
     assert (machine.core[DATA[20]], machine.channel_requests[2]) == (5, 3)
 
 
+def test_a_postponed_track_stays_at_hand_and_its_changes_are_counted(monkeypatch):
+    machine, disks = new_machine()
+    transfer(machine, "CTLW", 7, 0, [4])
+    disks.save(postpone=[(0, 0, 7)])
+    assert disks.unsaved == 0
+    monkeypatch.delattr(Machine, "_serve")
+    transfer(machine, "CTLW", 7, 0, [4])
+    assert (disks.unsaved, disks.fork().unsaved) == (1, 1)
+
+
 def test_a_new_format_puts_the_old_records_out_of_reach():
     machine, disks = new_machine()
     transfer(machine, "CTLR", 7, 0, [4])

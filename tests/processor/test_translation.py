@@ -20,7 +20,7 @@ BY_NAME = {instruction.mnemonic: instruction for instruction in INSTRUCTIONS}
 START, END, DATA_END = 0o400, 0o450, 0o470
 COMMON = ["STA", "STD", "SXA", "SXD", "STL", "STT", "TIX", "TXI", "TXH", "AXT", "CLA", "CAL", "CAS", "TSX"]
 COMMON += ["XEC"]
-UNTRANSLATED = ["STR", "DFAD", "DST", *["ENB", "RCT", "SEA", "SEB", "LRI"] * 2]  # those five hold traps off
+OTHERS = ["STR", "DFAD", "DST", *["ENB", "RCT", "SEA", "SEB", "LRI"] * 2]  # those five hold traps off
 
 
 def forked(machine, setting, monkeypatch):
@@ -59,7 +59,7 @@ def random_word(chance, instructions, address):
 def random_program(chance):
     """Whatever goes astray, or traps, is sent back to the start."""
     translated = [i for i in INSTRUCTIONS if f"step.{i.mnemonic}" in native._load().steps.result()]
-    instructions = [*translated, *(BY_NAME[name] for name in UNTRANSLATED)]
+    instructions = [*translated, *(BY_NAME[name] for name in OTHERS)]
     machine, base = Machine(), chance.choice([0, CORE_B])
     back = BY_NAME["TIB" if base else "TRA"].word | START
     machine.core[:CORE_B] = memoryview(back.to_bytes(8, "little") * CORE_B).cast("q")
@@ -192,21 +192,39 @@ NEW     LDQ     NEW
     assert machine.run(4) is Stop.LIMIT and machine.mq == machine.core[70]
 
 
-def test_a_translation_goes_on_after_an_xec(monkeypatch):
-    machine = loaded("""
+EXECUTING = """
         ORG     200
-GO      AXT     3000,1
-LOOP    XEC     SHIFT
+GO      AXT     1000,1
+AGAIN   AXT     3,2
+LOOP    XEC     TABLE+3,2
         ACL     SUM
         SLW     SUM
-        TIX     LOOP,1,1
+        ENB     NONE
+        TIX     LOOP,2,1
+        TIX     AGAIN,1,1
         HTR     *
-SHIFT   ALS     1
+TABLE   ALS     1
+        ARS     2
+        TRA     LOOP+2
 SUM     DEC     5
+NONE    PZE
         END     GO
-""")
-    assert_agree(machine, "always", [20], monkeypatch)
-    assert assert_agree(machine, "auto", [100_000], monkeypatch) > 0.99 * 3 * 3000
+"""
+
+
+def test_an_xec_and_an_enb_stay_in_the_translation(monkeypatch):
+    machine = loaded(EXECUTING)
+    assert_agree(machine, "always", [50], monkeypatch)
+    assert 0.99 * 16_000 < assert_agree(machine, "auto", [100_000], monkeypatch) <= 16_002
+
+
+@pytest.mark.parametrize("other", ["ALS 7", "CHS", "XEC 210", "STZ 203", "ENB 212", "STR"])
+def test_an_xec_finds_what_its_translation_did_not_foresee(other, monkeypatch):
+    machine = loaded(EXECUTING)
+    assert_agree(machine, "always", [50], monkeypatch)
+    [machine.core[209]] = assemble(f"       {other}").words.values()
+    machine._cpu.command_trap = 1
+    assert assert_agree(machine, "auto", [*range(1, 20), 2000], monkeypatch) > 0
 
 
 COPYING = """
@@ -232,6 +250,14 @@ def test_a_translation_follows_a_programs_bound_as_it_changes(monkeypatch):
     translated_within(0o6000, "always")
     assert translated_within(0o20000, "auto") > 8900
     assert 3 * 1000 < translated_within(0o10000, "auto") < 3 * 1400  # it traps at 10400
+
+
+def test_a_translation_serves_a_program_before_its_bound_has_grown(monkeypatch):
+    machine = loaded(COPYING.replace("300\n", "340\n"))
+    for bound, setting in ((0o60000, "always"), (0o20000, "auto")):
+        machine._cpu.user_mode, machine._cpu.highest = 1, bound
+        remap(machine._cpu)
+        assert assert_agree(machine, setting, [9001], monkeypatch) > 8900
 
 
 def test_a_loop_has_a_translation_for_the_data_of_each_core(monkeypatch):

@@ -87,6 +87,18 @@ def test_a_large_loop_is_translated_in_the_background(python):
     assert python(code) == ["0.0", "True"]
 
 
+def test_a_loop_is_sampled_all_over_whatever_its_length(python):
+    """It takes 100,000 instructions to go round, which is the mean time from one sample to the next."""
+    code = """
+        from emu7094._cpu.translation import translator
+        starts = []
+        translator.Translator._consider = lambda _, sample, cpu: starts.append(cpu.instructions % 100_000)
+        looping().run(4_000_000)
+        print(len({start // 10_000 for start in starts}))
+    """
+    assert int(*python(code)) >= 9
+
+
 def test_programs_that_differ_only_in_addresses_each_get_their_own(python):
     code = f"""
         {WARM_UP}

@@ -218,6 +218,15 @@ def test_bad_neighbours_do_not_stop_the_others(server):
     assert "QUIT" in looping.send("\x1c").until()
 
 
+def test_a_silent_loop_is_stopped_when_its_address_has_no_time_left(home, serve):
+    caller = serve("--seconds-per-address", "1").call()
+    with ctss.System() as system:
+        system.put("guest", "loop", "fap", LOOP)
+    caller.login("guest", "system")
+    caller.send("fap loop\nloadgo loop\n").until("has been stopped")
+    assert "QUIT" in caller.until()
+
+
 def test_when_full_the_next_caller_is_told_at_once(server):
     callers = [server.call() for _ in range(34)]
     for caller in callers:

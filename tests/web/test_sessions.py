@@ -163,6 +163,28 @@ def test_a_dropped_files_bytes_are_decoded_as_the_commands_do(site):
     assert "not plain text" in decode(b"\x7fELF\0\1\2\3")["error"]
 
 
+def test_a_class_in_step_gets_the_right_replies_and_can_look_back(site):
+    """Turns that keep others waiting leave no checkpoints, so looking back replays more."""
+    lines = ["My job bores me.", "You are slow.", "Why?", "Nothing", "I am sad."] * 2
+    with ctss.System() as system, system.eliza() as doctor:
+        expected = [doctor.say(line) for line in lines]
+    callers = [site.call() for _ in range(4)]
+    for caller in callers:
+        caller.start()
+
+    async def type_together(line):
+        for caller in callers:
+            await caller.socket.send_json({"do": "type", "text": line})
+
+    for line, reply in zip(lines, expected, strict=True):
+        site.run(type_together(line))
+        assert {caller.wait_for("mark", kind="reply")["text"] for caller in callers} == {reply}
+    for conversation in site.conversations._open:
+        with conversation.fork() as other:
+            other.rewind(1)
+            assert other.say(lines[-1]) == expected[-1]
+
+
 def test_only_brief_turns_are_taken_in_the_event_loop(site, monkeypatch):
     """A long one is taken again in a thread, and comes out the same."""
     lines, threads, take_turn = (
@@ -184,5 +206,5 @@ def test_only_brief_turns_are_taken_in_the_event_loop(site, monkeypatch):
     monkeypatch.setattr("ctss._eliza.guest._SLICE", 500)
     replies += [caller.say(line)["text"] for line in lines[2:]]
     assert replies == expected
-    assert threads[:3] == [(0, True), (1, False), (2, False)]
+    assert threads[:3] == [(0, False), (1, False), (2, False)]
     assert threads[-2:] == [(2, True), (3, True)]
