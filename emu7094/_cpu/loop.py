@@ -104,7 +104,7 @@ def run_slice(m: Cpu) -> None:
 
 
 def violates_protection(m: Cpu) -> bool:
-    """Run a slice, and tell whether an instruction was abandoned. functions.py has the compiled form."""
+    """Run a slice, and tell whether an instruction was abandoned. primitives.py has the compiled form."""
     try:
         run_slice(m)
     except ProtectionViolationError:
