@@ -50,8 +50,13 @@ def milliseconds(machine):
         ("DVP *+1; DEC 3", 8),
         ("FAD *+1; OCT 400000000", 3),
         ("FAD *+1; OCT 1", 5),
+        ("FAD *+1; OCT 100000", 3),  # normalized by 11 places, and then by 12
+        ("FAD *+1; OCT 40000", 4),
+        ("UFA *+1; OCT 13400000000", 3),  # aligned by 11 places, and then by 12
+        ("UFA *+1; OCT 14400000000", 4),
         ("UFA *+1; OCT 1", 3),
         ("FAD *+1; DEC 1.", 7),
+        ("FMP 0", 2),
         ("FMP *+1; DEC 1.", 5),
     ],
 )

@@ -6,7 +6,7 @@ Of each low word only the fraction counts. The indicators serve as a working reg
 from ..flow import end_slice
 from ..memory import DATA, locate, read
 from ..state import ADDRESS, MAGNITUDE, SIGN, Cpu
-from ..table import Cycles, compiled, op, seldom
+from ..table import Cycles, bit_length, compiled, op, seldom
 from ..timing import spend
 from .floating import (
     EXCESS,
@@ -16,8 +16,8 @@ from .floating import (
     characteristic,
     divide_check,
     finish,
-    finish_normalized,
     finish_product,
+    finish_shifted,
     spill,
 )
 from .words import load_signed, signed_ac
@@ -93,8 +93,8 @@ def _divide(m: Cpu, y: int, halting: bool) -> int:
     correction = (abs(error) << 27) // c
     if abs(error) >= c:
         correction &= ~1  # the machine develops 27 bits, and here they start one place higher
-    fraction = (quotient << 27) + (correction if error >= 0 else -correction)
-    return finish_normalized(m, sign, exponent, fraction & (1 << 54) - 1)
+    fraction = (quotient << 27) + (correction if error >= 0 else -correction)  # never zero
+    return finish_shifted(m, sign, exponent, fraction, bit_length(fraction), False)
 
 
 @op("+0443", cycles=Cycles.estimated(3))

@@ -12,9 +12,9 @@ from ..timing import spend
 from ..traps import trap
 
 FRACTION = 0o777_777777
+_LONG_FRACTION = FRACTION << 27 | FRACTION
 EXCESS = 0o200
 LARGEST = 0o377
-NORMAL = 1 << 53  # the leading bit of a 54-bit fraction
 
 # The spill code, as the trap stores it
 _IN_MQ, _IN_AC, _OVERFLOW, _DIVIDING = 0o1, 0o2, 0o4, 0o10
@@ -44,82 +44,99 @@ def _spill_code(exponent: int, register: int) -> int:
 
 
 @compiled
-def _store(m: Cpu, ac_exponent: int, mq_sign: int, mq_exponent: int, fraction: int) -> int:
-    """Fill AC's magnitude and MQ, and return the spill code."""
-    code = 0
-    if unlikely((ac_exponent | mq_exponent) & ~LARGEST != 0):
-        code = _spill_code(ac_exponent, _IN_AC) | _spill_code(mq_exponent, _IN_MQ)
-    m.ac = (ac_exponent << 27 | fraction >> 27) & AC_BITS
-    m.mq = mq_sign << 35 | (mq_exponent & LARGEST) << 27 | fraction & FRACTION
-    return code
+def _store(m: Cpu, ac_exponent: int, mq_sign: int, mq_exponent: int, fraction: int) -> None:
+    """Fill AC's magnitude and MQ."""
+    m.ac = ac_exponent << 27 | fraction >> 27
+    m.mq = mq_sign << 35 | mq_exponent << 27 | fraction & FRACTION
+
+
+@seldom
+def _store_spilled(m: Cpu, ac_exponent: int, mq_sign: int, mq_exponent: int, fraction: int) -> int:
+    """Returns the spill code."""
+    _store(m, ac_exponent & AC_BITS >> 27, mq_sign, mq_exponent & LARGEST, fraction)
+    return _spill_code(ac_exponent, _IN_AC) | _spill_code(mq_exponent, _IN_MQ)
 
 
 @compiled
 def finish(m: Cpu, sign: int, exponent: int, fraction: int, is_zero: bool) -> int:
     """Store a result, with both characteristics cleared if it counts as zero. Returns the next address."""
-    m.ac_sign = sign
+    m.ac_sign, mq_exponent = sign, exponent - 27
     if unlikely(is_zero):
-        _store(m, 0, sign, 0, fraction)
-        return m.ic
-    code = _store(m, exponent, sign, exponent - 27, fraction)
-    return spill(m, code) if code else m.ic
+        exponent = mq_exponent = 0
+    elif unlikely(mq_exponent < 0 or exponent > LARGEST):
+        return spill(m, _store_spilled(m, exponent, sign, mq_exponent, fraction))
+    _store(m, exponent, sign, mq_exponent, fraction)  # in one place, so that LLVM can drop an unread MQ
+    return m.ic
 
 
 @compiled
-def finish_normalized(m: Cpu, sign: int, exponent: int, fraction: int) -> int:
-    places = 54 - bit_length(fraction)
-    return finish(m, sign, exponent - places, fraction << places, fraction == 0)
+def finish_shifted(m: Cpu, sign: int, exponent: int, fraction: int, length: int, is_zero: bool) -> int:
+    """As `finish`, for a fraction of `length` bits. They go to the top of a host word, and down to 54."""
+    return finish(m, sign, exponent + length - 54, fraction << 64 - length >> 10 & _LONG_FRACTION, is_zero)
 
 
 @compiled
 def finish_product(m: Cpu, sign: int, exponent: int, fraction: int, normalize: bool) -> int:
     """A product is normalized by one place at most."""
-    places = 1 if normalize & (fraction < NORMAL) else 0
-    fraction <<= places
-    return finish(m, sign, exponent - places, fraction, normalize & (fraction <= FRACTION))
+    places = 1 - (fraction >> 53) if normalize else 0
+    return finish(m, sign, exponent - places, fraction << places, normalize & (fraction <= FRACTION >> 1))
 
 
 @compiled
-def _spend_shifting(m: Cpu, places: int) -> None:
-    """Aligning and normalizing each take a cycle for every 12 places."""
+def _align(m: Cpu, fraction: int, places: int) -> int:
+    """Aligning, like normalizing, takes a cycle for every 12 places."""
     if unlikely(places >= 12):
         spend(m, min(places, 54) // 12)
+        return fraction >> min(places, 54)
+    return fraction >> places
 
 
 @compiled
 def add_fractions(m: Cpu, ac_low: int, word: int, low: int, normalize: bool) -> int:
     """Add `word` to AC, each with 27 more bits of fraction."""
-    ac_fraction = (m.ac & FRACTION) << 27 | ac_low & FRACTION
+    total = (m.ac & FRACTION) << 27 | ac_low & FRACTION
     operand = (word & FRACTION) << 27 | low & FRACTION
-    places = (m.ac >> 27) - characteristic(word)  # Q and P count in the comparison, and are then dropped
-    if places > 0:
-        sign, exponent, larger = m.ac_sign | m.ac >> 35 & 1, characteristic(m.ac), ac_fraction
-        other_sign, smaller, places = word >> 35, operand, exponent - characteristic(word)
+    sign, exponent = m.ac_sign, m.ac >> 27
+    places = exponent - characteristic(word)
+    if places <= 0:
+        total, exponent = _align(m, total, -places), characteristic(word)
     else:
-        sign, exponent, larger = word >> 35, characteristic(word), operand
-        other_sign, smaller, places = m.ac_sign, ac_fraction, -places
-    _spend_shifting(m, places)
-    smaller = smaller >> places if 0 <= places < 54 else 0
-    if sign == other_sign:
-        carry = larger + smaller >> 54
-        total, exponent = larger + smaller >> carry, exponent + carry
+        if unlikely(exponent > LARGEST):  # Q and P count in the comparison, and are then dropped
+            sign, exponent = sign | m.ac >> 35 & 1, characteristic(m.ac)
+            places = exponent - characteristic(word)
+            if places < 0:
+                operand = places = 0
+        operand = _align(m, operand, places)
+    if sign == word >> 35:
+        total += operand
+    elif total >= operand:
+        total -= operand
     else:
-        total = abs(larger - smaller)
-        sign = sign if larger > smaller else other_sign
-    if not normalize or unlikely(total == 0):
-        return finish(m, sign, exponent, total, normalize)
-    _spend_shifting(m, 54 - bit_length(total))
-    return finish_normalized(m, sign, exponent, total)
+        sign, total = word >> 35, operand - total
+    return _finish_sum(m, word, sign, exponent, total, normalize)
+
+
+@compiled
+def _finish_sum(m: Cpu, word: int, sign: int, exponent: int, total: int, normalize: bool) -> int:
+    length = bit_length(total)
+    if unlikely(length <= 54 - 12):
+        if total == 0:  # it has the sign of the operand with the smaller characteristic
+            sign, length = word >> 35 if m.ac >> 27 > characteristic(word) else sign, 54
+        elif normalize:
+            spend(m, (54 - length) // 12)
+    length = length if normalize else max(length, 54)
+    return finish_shifted(m, sign, exponent, total, length, normalize & (total == 0))
 
 
 @compiled
 def _multiply(m: Cpu, word: int, normalize: bool) -> int:
-    sign = (m.mq ^ word) >> 35
     if unlikely(word & MAGNITUDE == 0):
-        return finish(m, sign, 0, 0, True)
-    spend(m, 3)
-    exponent = characteristic(m.mq) + characteristic(word) - EXCESS
-    return finish_product(m, sign, exponent, (m.mq & FRACTION) * (word & FRACTION), normalize)
+        exponent, product, normalize = 0, 0, True
+    else:
+        spend(m, 3)
+        exponent = characteristic(m.mq) + characteristic(word) - EXCESS
+        product = (m.mq & FRACTION) * (word & FRACTION)
+    return finish_product(m, (m.mq ^ word) >> 35, exponent, product, normalize)
 
 
 @seldom
@@ -146,8 +163,11 @@ def _divide(m: Cpu, word: int, halting: bool) -> int:
     exponent = characteristic(m.ac) + carry
     dividend <<= 27 - carry
     both = dividend % divisor << 27 | dividend // divisor
-    code = _store(m, exponent - 27, sign, exponent - characteristic(word) + EXCESS, both)
-    return spill(m, code | _DIVIDING) if code else m.ic
+    ac_exponent, mq_exponent = exponent - 27, exponent - characteristic(word) + EXCESS
+    if unlikely((ac_exponent | mq_exponent) & ~LARGEST != 0):
+        return spill(m, _store_spilled(m, ac_exponent, sign, mq_exponent, both) | _DIVIDING)
+    _store(m, ac_exponent, sign, mq_exponent, both)
+    return m.ic
 
 
 @sense_op("+0760", 0o11, cycles=Cycles.read(2))

@@ -22,6 +22,8 @@ def _optimize(module: llvm.ModuleRef, machine: llvm.TargetMachine) -> None:
     passes.add_jump_threading_pass()
     passes.add_instruction_combine_pass()
     passes.add_simplify_cfg_pass()
+    passes.add_break_critical_edges_pass()
+    passes.add_sinking_pass()  # so that what only a way out needs is worked out there
     passes.run(module, llvm.create_pass_builder(machine, llvm.create_pipeline_tuning_options()))
 
 

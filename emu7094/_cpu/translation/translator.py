@@ -22,7 +22,7 @@ from .store import Store, Translation
 SWITCH = "EMU7094_TRANSLATE"
 _PERIOD = 100_000  # interpreted instructions from one sample to the next
 _LOOK_EVERY = 4  # samples between looks at the store
-_LOOP_SAMPLES, _LOOP_WORDS = 40, 128  # so many samples within so few words are translated on the spot
+_LOOP_SAMPLES, _LOOP_WORDS = 36, 128  # so many samples within so few words are translated on the spot
 #: Samples before the background is asked. It gets the later half, for the earlier are often of a loader.
 _FIRST_BATCH, _LARGEST_BATCH = 240, 500
 #: Shares of the work that is translated. Past the first, no machine is held up for more. Past the second,
@@ -105,7 +105,7 @@ class Translator:
         if self.library.install_stored(cpu.core):
             self._patience = min(self._patience, _LARGEST_BATCH)
         elif number % (3 * _LOOK_EVERY) == 0 and self._share < _URGENT and _is_small_loop(samples):
-            self._translate_now([*samples][-_LOOP_SAMPLES::2])
+            self._translate_now([*samples][-_LOOP_SAMPLES::3])
         elif number - self._began_at < self._patience or self._share > _ENOUGH:
             return
         elif self.background.offer([*samples][-self._patience // 2 :]):
