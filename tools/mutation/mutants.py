@@ -111,7 +111,7 @@ def _is_no_result(node: ast.AST) -> bool:
     if isinstance(node, ast.Assign):
         return [*map(_text, node.targets)] == ["m.stored"]
     if isinstance(node, ast.Expr):
-        return isinstance(node.value, ast.Constant) or _text(node).startswith(("spend(", "_spend"))
+        return isinstance(node.value, ast.Constant) or _text(node).startswith("spend(")
     return False
 
 

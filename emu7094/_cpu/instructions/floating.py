@@ -121,7 +121,8 @@ def _finish_sum(m: Cpu, word: int, sign: int, exponent: int, total: int, normali
     length = bit_length(total)
     if unlikely(length <= 54 - 12):
         if total == 0:  # it has the sign of the operand with the smaller characteristic
-            sign, length = word >> 35 if m.ac >> 27 > characteristic(word) else sign, 54
+            sign = word >> 35 if m.ac >> 27 > characteristic(word) else sign
+            length = 54  # the host cannot shift by 64
         elif normalize:
             spend(m, (54 - length) // 12)
     length = length if normalize else max(length, 54)
