@@ -8,7 +8,7 @@ from pathlib import Path
 
 import platformdirs
 
-from ._home import user_path
+from ._paths import user_path
 
 
 class CacheFile:

@@ -3,9 +3,9 @@
 import os
 from contextlib import suppress
 
-from ._disk import durable
+from . import _durable as durable
 from ._errors import FileError
-from ._home import user_path
+from ._paths import user_path
 
 
 def save_text(name: str | os.PathLike[str], text: str) -> None:

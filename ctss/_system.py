@@ -11,15 +11,15 @@ from typing import TYPE_CHECKING, Self
 
 from ._disk import transfer
 from ._disk.names import file_name
-from ._disk.storage import Storage
 from ._eliza.conversation import Conversation
 from ._eliza.conversations import MOST_CONVERSATIONS, Conversations
 from ._eliza.record import Record
 from ._errors import AccountError, HungUpError
-from ._home import user_path
+from ._home.ownership import Ownership
+from ._home.service import Service
+from ._home.storage import Storage
 from ._line import State
-from ._service.ownership import Ownership
-from ._service.service import Service
+from ._paths import user_path
 from ._session import Session, Typist, check_typable
 
 if TYPE_CHECKING:

@@ -15,13 +15,13 @@ import pytest
 from click.testing import CliRunner
 
 import ctss
-from ctss._builder.build import build
-from ctss._builder.folder import ProgramFolder
 from ctss._cli import main
 from ctss._disk.layout import open_disks
-from ctss._disk.storage import Storage
-from ctss._install.install import install
-from ctss._service.installation import Installation
+from ctss._home.install.install import install
+from ctss._home.installation import Installation
+from ctss._home.storage import Storage
+from ctss._programs.build import build
+from ctss._programs.folder import ProgramFolder
 from emu7094._paths import cache_home
 
 ROOT = Path(__file__).parents[1]
@@ -103,7 +103,7 @@ def system(home, monkeypatch):
     disks.close()
     offset = noon - datetime.now()
     monkeypatch.setattr(
-        "ctss._service.ownership.Installation", partial(Installation, now=lambda: datetime.now() + offset)
+        "ctss._home.ownership.Installation", partial(Installation, now=lambda: datetime.now() + offset)
     )
     with ctss.System() as system:
         yield system

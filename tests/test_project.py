@@ -13,7 +13,7 @@ import emu7094
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
-FRONT_ENDS = ("_cli", "_telnet", "_web")
+FRONT_ENDS = ("_cli", "_server", "_page")
 
 
 def imports(path):

@@ -4,8 +4,8 @@ import shutil
 import tempfile
 from pathlib import Path
 
-from ctss._disk.storage import Storage
-from ctss._service.ownership import connect
+from ctss._home.ownership import connect
+from ctss._home.storage import Storage
 from emu7094 import Disks
 
 

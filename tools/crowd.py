@@ -14,7 +14,7 @@ from contextlib import suppress
 import click
 
 import ctss
-from ctss._service.ownership import connect
+from ctss._home.ownership import connect
 
 from ._installed import copy_of_system
 from .benchmark import servers

@@ -16,9 +16,9 @@ from pathlib import Path
 import click
 
 import ctss
-from ctss._builder.build import build
-from ctss._builder.folder import ProgramFolder
-from ctss._home import data_folder
+from ctss._paths import data_folder
+from ctss._programs.build import build
+from ctss._programs.folder import ProgramFolder
 
 from ._installed import copy_of_system
 

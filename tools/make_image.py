@@ -12,13 +12,13 @@ from pathlib import Path
 import click
 
 from ctss import Error, System
-from ctss._builder.build import build
-from ctss._builder.decks import MAIN, TTR, Deck, read_decks
-from ctss._builder.folder import ProgramFolder
 from ctss._disk.names import FileName
 from ctss._eliza.bare import IMAGE_FORMAT, IMAGE_NAME, MAP_NAME
-from ctss._install.install import OUR_ACCOUNT
-from ctss._maps.mapping import map_core
+from ctss._home.install.install import OUR_ACCOUNT
+from ctss._programs.build import build
+from ctss._programs.decks import MAIN, TTR, Deck, read_decks
+from ctss._programs.folder import ProgramFolder
+from ctss._programs.maps.mapping import map_core
 from emu7094 import CORE_B
 from tools._installed import copy_of_system
 

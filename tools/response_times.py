@@ -16,9 +16,9 @@ import click
 
 from ctss._disk import text
 from ctss._disk.names import FileName
-from ctss._service.installation import Installation
-from ctss._service.logins import Logins
-from ctss._service.private import InlineDriver
+from ctss._home.installation import Installation
+from ctss._home.logins import Logins
+from ctss._home.private import InlineDriver
 from ctss._supervisor import kernel
 from ctss._supervisor.private import PrivateCtss
 from ctss._supervisor.running import RunningCtss

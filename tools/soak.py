@@ -19,10 +19,10 @@ import click
 
 from ctss._disk.check import check
 from ctss._disk.names import SYSTEM, FileName
-from ctss._disk.storage import Storage
+from ctss._home.installation import Installation
+from ctss._home.service import Service
+from ctss._home.storage import Storage
 from ctss._line import State
-from ctss._service.installation import Installation
-from ctss._service.service import Service
 from ctss._session import Typist
 
 

@@ -16,9 +16,9 @@ import click
 
 from .._errors import Error
 from .._notices import progress, warn
-from .._site import log
-from .._site.site import Site
-from .._telnet.server import serve_telnet
+from .._server import log
+from .._server.site import Site
+from .._server.telnet.server import serve_telnet
 
 _WATCH = 2.0  # seconds
 
@@ -91,7 +91,7 @@ async def listen(site: Site, address: str, port: int | None, web_port: int | Non
                 port = await servers.enter_async_context(serve_telnet(site, address, port))
             ready.append(f"telnet {address} {port}")
         if web_port is not None:
-            from .._web.server import serve_web
+            from .._server.web import serve_web
 
             with _explained(address, web_port, "--web-port"):
                 web_port = await servers.enter_async_context(serve_web(site, address, web_port))

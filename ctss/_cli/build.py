@@ -4,13 +4,13 @@ from pathlib import Path
 
 import click
 
-from .._builder import build as builder
-from .._builder import libraries
-from .._builder.folder import ProgramFolder, find_folders, in_build_order
-from .._disk.storage import Storage
+from .._home.ownership import connect
+from .._home.service import Service
+from .._home.storage import Storage
 from .._notices import progress
-from .._service.ownership import connect
-from .._service.service import Service
+from .._programs import build as builder
+from .._programs import libraries
+from .._programs.folder import ProgramFolder, find_folders, in_build_order
 from ._paths import UserPath
 
 

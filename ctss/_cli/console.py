@@ -6,7 +6,7 @@ import click
 
 from emu7094 import Console
 
-from .._service.ownership import connect
+from .._home.ownership import connect
 
 
 @click.command()

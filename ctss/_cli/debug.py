@@ -9,7 +9,7 @@ from emu7094 import decode_text
 
 from .._debugger.commands import Commands
 from .._debugger.session import start
-from .._service.ownership import connect
+from .._home.ownership import connect
 
 
 @click.command()
@@ -27,7 +27,7 @@ def debug(user: str, program: str, arguments: tuple[str, ...], as_json: bool) ->
         disks = service.clean_disks()
     commands = Commands(start(disks, user, program, arguments))
     if sys.stdin.isatty() and not as_json:
-        from .._debugger.terminal import converse  # prompt_toolkit is slow to import
+        from ._debugging import converse  # prompt_toolkit is slow to import
 
         converse(commands)
     elif not _obey_input(commands, as_json):

@@ -5,10 +5,10 @@ from pathlib import Path
 
 import click
 
-from .._disk.storage import Storage
 from .._errors import DiskError
-from .._home import for_shell, user_path
-from .._service.ownership import connect
+from .._home.ownership import connect
+from .._home.storage import Storage
+from .._paths import for_shell, user_path
 from ._paths import UserPath
 
 _FOLDER = click.argument("folder", type=UserPath(file_okay=False))
@@ -32,8 +32,8 @@ def check() -> None:
 @disk.command()
 def salvage() -> None:
     """Mend the disks with CTSS's own salvager. They are kept as they were, too."""
-    from .._install.install import put_in_place
-    from .._service import recovery
+    from .._home import recovery
+    from .._home.install.install import put_in_place
 
     storage = Storage()
     storage.require_installed()
@@ -68,7 +68,7 @@ def restore(file: Path | None, as_installed: bool) -> None:
 @click.option("--replace", "--force", is_flag=True, help="Write over FILE if it exists.")
 def backup(file: Path, replace: bool) -> None:
     """Copy the disks to FILE, for `ctss disk restore FILE`. CTSS may be running."""
-    from .._install.moving import back_up
+    from .._home.install.moving import back_up
 
     with connect() as service:
         back_up(service, Storage(), user_path(file), replace)
@@ -80,7 +80,7 @@ def backup(file: Path, replace: bool) -> None:
 @click.option("--replace", "--force", is_flag=True, help="Write over disks that are already in FOLDER.")
 def export(folder: Path, replace: bool) -> None:
     """Write the disks to FOLDER as s709's five files (487 MB)."""
-    from .._install.moving import export_disks
+    from .._home.install.moving import export_disks
 
     with connect() as service:
         export_disks(service, Storage(), folder, replace)
@@ -92,7 +92,7 @@ def export(folder: Path, replace: bool) -> None:
 @click.option("--kit", metavar="KIT", help="Needed only if nothing is installed yet.")
 def import_(folder: Path, kit: str | None) -> None:
     """Use the system on s709's disks in FOLDER. The present disks are kept, and FOLDER is not changed."""
-    from .._install.moving import import_disks
+    from .._home.install.moving import import_disks
 
     import_disks(Storage(), folder, kit)
     click.echo(f"Imported the system in {folder}.")

@@ -6,15 +6,15 @@ from pathlib import Path
 
 import click
 
-from .._disk.storage import Storage
 from .._eliza import standalone
 from .._eliza.conversation import Conversation
 from .._eliza.conversations import Conversations
 from .._eliza.original import ORIGINAL
 from .._eliza.record import Record, Turn
 from .._errors import Error, HungUpError, ReplayError
-from .._home import user_path
+from .._home.storage import Storage
 from .._notices import progress, warn
+from .._paths import user_path
 from .._saving import save_text
 from ._options import speed_option
 from ._paths import UserPath
@@ -97,7 +97,7 @@ def _install_once(kit: str) -> None:
     if storage.is_installed:
         warn(f"Using the CTSS already in {storage.home}; `ctss install --replace` would start afresh.")
     else:
-        from .._install.install import install
+        from .._home.install.install import install
 
         install(kit, storage)
 

@@ -10,8 +10,8 @@ import click
 from .._disk import transfer
 from .._disk.names import FileName, file_name, from_host_name, to_host_name
 from .._errors import FileError
+from .._home.ownership import connect
 from .._notices import progress, warn
-from .._service.ownership import connect
 
 
 @click.command()

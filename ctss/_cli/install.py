@@ -4,7 +4,7 @@ import sys
 
 import click
 
-from .._disk.storage import Storage
+from .._home.storage import Storage
 
 KIT_HELP = "A folder, a tar or zip archive, or an https or git URL that holds CTSS's distribution tapes."
 
@@ -16,7 +16,7 @@ KIT_HELP = "A folder, a tar or zip archive, or an https or git URL that holds CT
 )
 def install(kit: str, replace: bool) -> None:
     """Install CTSS on new disks, and build the kit's programs and ours."""
-    from .._install.install import install
+    from .._home.install.install import install
 
     storage = Storage()
     if storage.is_installed and not replace and sys.stdin.isatty():

@@ -5,11 +5,11 @@ from contextlib import suppress
 
 import click
 
-from .._eliza.letters import plain
 from .._errors import Error, HungUpError
+from .._home.ownership import connect
+from .._letters import plain
 from .._line import Line, State
 from .._notices import progress, warn
-from .._service.ownership import connect
 from .._session import Typist, check_typable
 from ._typing import QUIT, Keys
 

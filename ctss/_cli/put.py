@@ -5,13 +5,13 @@ from pathlib import Path
 
 import click
 
-from .._builder.folder import announce_short_names, names_under_ctss, walk
 from .._disk import transfer
 from .._disk.names import FileName, file_name, from_host_name, is_shortened
 from .._errors import FileError
+from .._home.ownership import connect
+from .._home.service import Service
 from .._notices import warn
-from .._service.ownership import connect
-from .._service.service import Service
+from .._programs.folder import announce_short_names, names_under_ctss, walk
 from ._paths import UserPath
 
 

@@ -6,16 +6,16 @@ from pathlib import Path
 
 import click
 
-from .._builder.folder import announce_short_names, names_under_ctss
 from .._disk import transfer
 from .._disk.names import FileName, to_host_name
 from .._eliza.record import csv_row
 from .._errors import Error, FileError
+from .._home.ownership import connect
+from .._home.roster.members import Member, enrol, members
+from .._home.roster.spreadsheet import read_roster
+from .._home.service import Service
 from .._notices import progress, warn
-from .._roster.members import Member, enrol, members
-from .._roster.spreadsheet import read_roster
-from .._service.ownership import connect
-from .._service.service import Service
+from .._programs.folder import announce_short_names, names_under_ctss
 from ._paths import UserPath
 from .put import gather
 

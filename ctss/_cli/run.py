@@ -2,13 +2,13 @@
 
 import click
 
-from .._builder import diagnosis
-from .._builder.failures import NO_SUCH_COMMAND, failure, runcom_finished
 from .._errors import Error, HungUpError, TimedOutError
+from .._home.ownership import connect
+from .._home.service import Service
 from .._line import State
 from .._notices import warn
-from .._service.ownership import connect
-from .._service.service import Service
+from .._programs import diagnosis
+from .._programs.failures import NO_SUCH_COMMAND, failure, runcom_finished
 from .._session import Typist, check_typable, trim
 from ._options import speed_option
 

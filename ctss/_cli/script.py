@@ -24,8 +24,8 @@ def check(file: str, version: str | None, strict: bool) -> None:
 
     FILE may be the number of an installed script, such as 200, or - for standard input.
     """
-    from ctss._eliza.scripts import check_script
-    from ctss._eliza.scripts.problems import has_errors
+    from ctss._scripts import check_script
+    from ctss._scripts.problems import has_errors
 
     problems = check_script(_read(file), file)
     if version:
@@ -45,7 +45,7 @@ def check(file: str, version: str | None, strict: bool) -> None:
 @click.option("--version", type=_VERSIONS, default="1966", show_default=True, help="The ELIZA to punch for.")
 def cards(file: str, version: str) -> None:
     """Print FILE as the 7094 gets it; other forms come out as a script in brackets."""
-    from ctss._eliza.scripts import parse_script
+    from ctss._scripts import parse_script
 
     try:
         click.echo("\n".join(parse_script(_read(file), file).cards(int(version))))
@@ -54,8 +54,8 @@ def cards(file: str, version: str) -> None:
 
 
 def _read(file: str) -> bytes | str:
-    from ctss._eliza.scripts import read_file
-    from ctss._eliza.scripts.problems import MAX_BYTES
+    from ctss._scripts import read_file
+    from ctss._scripts.problems import MAX_BYTES
 
     try:
         if file.isascii() and file.isdecimal():  # as for `ctss eliza --script`; a file is ./200

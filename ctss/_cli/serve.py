@@ -11,16 +11,16 @@ from typing import Any
 
 import click
 
-from .._disk.storage import Storage
 from .._eliza import standalone
 from .._eliza.conversations import MOST_CONVERSATIONS, Conversations
-from .._home import user_path
+from .._home.ownership import lasting_service
+from .._home.storage import Storage
 from .._notices import progress, warn
-from .._service.ownership import lasting_service
-from .._site.addresses import Network, PublicUrl
-from .._site.limits import DEFAULTS, Kind, Limits
-from .._site.site import Site
-from .._site.transcripts import Transcripts
+from .._paths import user_path
+from .._server.addresses import Network, PublicUrl
+from .._server.limits import DEFAULTS, Kind, Limits
+from .._server.site import Site
+from .._server.transcripts import Transcripts
 from ._listening import allow_open_files, is_loopback, listen
 from ._options import speed_option
 from ._paths import UserPath

@@ -3,10 +3,10 @@
 import click
 
 from .._disk import accounts
+from .._home.ownership import connect
+from .._home.roster import members
+from .._home.users import is_ours
 from .._notices import warn
-from .._roster import members
-from .._service.ownership import connect
-from .._service.users import is_ours
 
 
 @click.group()

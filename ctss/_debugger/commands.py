@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple
 
 from .._errors import Error
-from .._maps.model import ADDRESS, Mode
+from .._programs.maps.model import ADDRESS, Mode
 from .._session import check_typable
 from . import locations, report
 from .engine import Engine, Event

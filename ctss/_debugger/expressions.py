@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 import emu7094
 
-from .._maps.model import ADDRESS, Mode
+from .._programs.maps.model import ADDRESS, Mode
 from .values import RefusedError, Scope, Value
 
 Evaluate = Callable[[Scope], Value]

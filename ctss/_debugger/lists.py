@@ -11,8 +11,8 @@ from typing import Literal
 
 from emu7094 import words_to_text
 
-from .._eliza.slip import is_name
-from .._maps.model import ADDRESS
+from .._programs.maps.model import ADDRESS
+from .slip import is_name
 
 Kind = Literal["text", "number", "list", "header", "reader"]
 _HIS_KINDS: dict[int, Kind] = {1: "list", 2: "header", 3: "reader"}

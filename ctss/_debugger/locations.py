@@ -5,7 +5,7 @@ from pathlib import PurePosixPath
 
 from .._disk.names import from_host_name
 from .._errors import FileError
-from .._maps.model import ADDRESS, Module, SourceMap
+from .._programs.maps.model import ADDRESS, Module, SourceMap
 from .values import RefusedError, unknown
 
 

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from emu7094 import disassemble, words_to_text
 
-from .._maps.model import ADDRESS, Mode, SourceMap, Statement
+from .._programs.maps.model import ADDRESS, Mode, SourceMap, Statement
 from .engine import Point, Profile
 from .lists import SlipList, signed
 from .stack import Frame

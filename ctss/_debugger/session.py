@@ -8,9 +8,9 @@ from emu7094 import CORE_B, Disks, Stop
 
 from .._disk.names import file_name
 from .._errors import Error, FileError
-from .._maps.mapping import map_program
+from .._home import private
 from .._notices import warn
-from .._service import private
+from .._programs.maps.mapping import map_program
 from .._session import trim
 from .commands import Commands
 from .engine import Engine

@@ -9,8 +9,8 @@ from functools import cache
 from itertools import pairwise
 from typing import NamedTuple
 
-from .._builder.decks import TTR
-from .._maps.model import ADDRESS, Module, SourceMap, Statement
+from .._programs.decks import TTR
+from .._programs.maps.model import ADDRESS, Module, SourceMap, Statement
 from .timeline import Moment, Timeline
 
 _TRA, _TSX, _TIA, _SXA, _SXD = 0o0020, 0o0074, 0o0101, 0o0634, 0o4634

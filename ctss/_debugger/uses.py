@@ -3,7 +3,7 @@
 import re
 from collections.abc import Collection, Iterator
 
-from .._maps.model import SourceMap, Statement
+from .._programs.maps.model import SourceMap, Statement
 
 _MAD_COLUMNS = 11  # before a statement: its label, and the mark of a continuation
 _FAP_FIELDS = re.compile(r"\S*\s+\S+\s+(\S*)")

@@ -9,7 +9,7 @@ from difflib import get_close_matches
 from emu7094 import words_to_text
 
 from .._errors import Error
-from .._maps.model import ADDRESS, Function, Mode, Module, SourceMap, Variable
+from .._programs.maps.model import ADDRESS, Function, Mode, Module, SourceMap, Variable
 from .lists import read_list, signed
 from .stack import Frame, after_arguments
 from .timeline import Moment

@@ -9,8 +9,8 @@ from typing import Self
 import emu7094
 
 from .._errors import Error, ScriptError
-from .._home import data_folder
 from .._line import State
+from .._paths import data_folder
 
 IMAGE_NAME = "doctor.core"
 MAP_NAME = "doctor.map"

@@ -9,10 +9,10 @@ from pathlib import Path
 from typing import Any
 from weakref import WeakSet
 
-from .._disk.storage import Storage
 from .._errors import FullError, ReplayError, ScriptError
-from .._service.ownership import connect
-from .._service.service import Service
+from .._home.ownership import connect
+from .._home.service import Service
+from .._home.storage import Storage
 from .conversation import Conversation, changed
 from .record import Record, Turn
 from .running import RunningEliza
@@ -106,7 +106,7 @@ class Conversations:
 
     def template_for(self, record: Record, script: ScriptChoice = None) -> Template:
         if script is None and record.script_text is not None:
-            from .scripts import parse_script
+            from .._scripts import parse_script
 
             script = parse_script(record.script_text, str(record.script))
         if script is None and isinstance(record.script, str):

@@ -15,7 +15,7 @@ from .taught import taught_script
 from .typed import fold
 
 if TYPE_CHECKING:
-    from .scripts import Script
+    from .._scripts import Script
 
 #: The replies that are not what the script's author meant, and what the visitor is told of each.
 MISFIRES = {

@@ -5,9 +5,9 @@ from collections.abc import Callable, Mapping, Sequence
 
 from emu7094 import Disks, words_to_text
 
+from .._debugger.slip import BrokenListError, List
 from .._errors import Error
-from .._maps.cache import cached
-from .slip import BrokenListError, List
+from .._programs.maps.cache import cached
 
 #: The address and the size of each variable of the main program.
 Places = Mapping[str, Sequence[int]]
@@ -22,7 +22,7 @@ def find_places(disks: Disks, account: str, program_digest: str, installed: Inst
     """
 
     def make() -> str:
-        from .._maps.mapping import map_master_copy  # not needed once the places are in the cache
+        from .._programs.maps.mapping import map_master_copy  # not needed once the places are in the cache
 
         for with_sources in (lambda: disks, installed):
             sources = with_sources()

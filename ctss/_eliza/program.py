@@ -13,7 +13,7 @@ from .original_core import InstalledDisks, Places
 from .typed import clean
 
 if TYPE_CHECKING:
-    from .scripts import Script
+    from .._scripts import Script
 
 WIDTH = 70  # of a typed line; the original reads 73 characters
 

@@ -12,7 +12,7 @@ from .program import WIDTH, Program, cleaned
 from .typed import fold
 
 if TYPE_CHECKING:
-    from .scripts import Script
+    from .._scripts import Script
 
 _WAIT = re.compile(r"\AW +\d+\.\d\n")
 

@@ -7,16 +7,16 @@ from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING, TypeAlias
 
-from .._disk.storage import HOW_TO_INSTALL
 from .._errors import NotInstalledError, ScriptError
-from .._home import data_folder
-from .._service.catalog import Catalog
+from .._home.catalog import Catalog
+from .._home.storage import HOW_TO_INSTALL
+from .._paths import data_folder
 from .original import ORIGINAL
 from .program import Program
 from .published import PUBLISHED
 
 if TYPE_CHECKING:  # an installed script needs no reader, and starts sooner without
-    from .scripts import Script
+    from .._scripts import Script
 
 PROGRAMS = {program.version: program for program in (ORIGINAL, PUBLISHED)}
 OUR_SCRIPT = PUBLISHED.default_tape
@@ -43,7 +43,7 @@ class Selection:
 
 @cache
 def our_script() -> "Script":
-    from .scripts import read_script
+    from .._scripts import read_script
 
     return read_script(data_folder("eliza_src") / f"tape.{OUR_SCRIPT}")
 
@@ -81,7 +81,7 @@ def _read(choice: ScriptChoice) -> "Script | int | None":
         return choice
     if isinstance(choice, str) and choice.removeprefix("-").isdecimal():
         return int(choice)
-    from .scripts import parse_script, read_script
+    from .._scripts import parse_script, read_script
 
     if isinstance(choice, str) and _is_text(choice):
         return parse_script(choice, "script")

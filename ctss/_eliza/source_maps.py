@@ -7,10 +7,10 @@ from functools import cache
 from emu7094 import Disks
 
 from .._errors import Error
-from .._home import data_folder
-from .._maps.cache import cached
-from .._maps.mapping import map_master_copy
-from .._maps.model import SourceMap
+from .._paths import data_folder
+from .._programs.maps.cache import cached
+from .._programs.maps.mapping import map_master_copy
+from .._programs.maps.model import SourceMap
 from .bare import MAP_NAME
 from .original_core import InstalledDisks
 from .pool import Pool

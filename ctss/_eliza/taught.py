@@ -5,9 +5,9 @@ The program can write its script itself, but that copy loses the greeting and th
 
 import textwrap
 
+from .._debugger.slip import BrokenListError, List
 from .._errors import ScriptError
 from .original_core import Places, Variables, head, written
-from .slip import BrokenListError, List
 
 _WIDTH = 72
 

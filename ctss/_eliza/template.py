@@ -19,12 +19,12 @@ from .._disk import text
 from .._disk.filesystem import FileSystem
 from .._disk.names import TAPE, FileName
 from .._errors import ScriptError
-from .._home import data_folder
+from .._home import private
+from .._home.catalog import Catalog
+from .._home.file_agent import PORTER
+from .._home.service import Service
 from .._line import State
-from .._service import private
-from .._service.catalog import Catalog
-from .._service.file_agent import PORTER
-from .._service.service import Service
+from .._paths import data_folder
 from .._session import LoopingError, trim
 from . import template_cache
 from .bare import BareEliza
@@ -36,7 +36,7 @@ from .published import PUBLISHED
 from .selection import OWN_TAPE, ScriptChoice, Selection, select
 
 if TYPE_CHECKING:
-    from .._maps.model import SourceMap
+    from .._programs.maps.model import SourceMap
 
 #: CTSS's line that a command has ended.
 READY = re.compile(r"\n*^R \d*\.\d+\+\d*\.\d+\Z", re.MULTILINE)
@@ -202,7 +202,7 @@ def _lacks_what_script_needs(selection: Selection, disks: Disks) -> bool:
     script, name = selection.own_script, FileName(PUBLISHED.account, "SAVED")
     if selection.program is not PUBLISHED or not (script and script.asks_for_memories):
         return False
-    from .scripts.translation import ASK_FOR_MEMORY
+    from .._scripts.translation import ASK_FOR_MEMORY
 
     return text_to_words(ASK_FOR_MEMORY)[0] not in FileSystem(disks).read(PORTER, name)
 

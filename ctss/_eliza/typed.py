@@ -8,7 +8,7 @@ and hyphens inside words.
 import re
 import textwrap
 
-from ctss._eliza.letters import LONGEST_WORD, plain, show
+from ctss._letters import LONGEST_WORD, plain, show
 
 MAX_CHARACTERS = 400
 #: The original splits a sentence into an array of 100, where each punctuation mark takes a place.

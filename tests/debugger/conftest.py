@@ -6,11 +6,11 @@ from pathlib import Path
 import pytest
 
 import ctss
-from ctss._builder.build import build
-from ctss._builder.folder import ProgramFolder
 from ctss._debugger.commands import Commands
 from ctss._debugger.engine import Engine
 from ctss._debugger.session import start
+from ctss._programs.build import build
+from ctss._programs.folder import ProgramFolder
 
 PROGRAMS = Path(__file__).parent / "programs"
 

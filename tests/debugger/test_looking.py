@@ -5,10 +5,10 @@ import pytest
 from prompt_toolkit.document import Document
 
 import ctss
+from ctss._cli._debugging import CommandCompleter, coloured
 from ctss._debugger.commands import COMMANDS
 from ctss._debugger.lists import read_list
 from ctss._debugger.report import SourceLine
-from ctss._debugger.terminal import CommandCompleter, coloured
 from emu7094 import text_to_words
 
 

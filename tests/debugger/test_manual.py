@@ -9,8 +9,8 @@ import pytest
 
 from ctss._debugger.commands import COMMANDS
 from ctss._disk.names import SYSTEM
+from ctss._home import private
 from ctss._line import State
-from ctss._service import private
 
 DOCS = Path(__file__).parents[2] / "docs"
 DEBUGGER, PROGRAMMING = (

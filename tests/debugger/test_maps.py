@@ -1,7 +1,7 @@
 import pytest
 
-from ctss._maps.mapping import map_program
-from ctss._maps.model import SourceMap
+from ctss._programs.maps.mapping import map_program
+from ctss._programs.maps.model import SourceMap
 
 MAIN = """\
            NORMAL MODE IS INTEGER

@@ -6,8 +6,8 @@ import pytest
 from ctss._debugger import timeline
 from ctss._debugger.engine import Engine
 from ctss._eliza.bare import IMAGE_NAME, BareEliza, CoreImage
-from ctss._home import data_folder
-from ctss._maps.mapping import map_core
+from ctss._paths import data_folder
+from ctss._programs.maps.mapping import map_core
 
 NUMBERS = ("type 005", "type 007", "type 000")
 

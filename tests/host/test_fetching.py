@@ -16,10 +16,10 @@ from dulwich.server import DictBackend
 from dulwich.web import make_wsgi_chain
 
 from ctss._errors import KitError
-from ctss._install import fetch as fetching
-from ctss._install import unpack
-from ctss._install.addresses import git_address
-from ctss._install.kit import FILE_TAPES, PROGRAM_TAPES
+from ctss._home.install import fetch as fetching
+from ctss._home.install import unpack
+from ctss._home.install.addresses import git_address
+from ctss._home.install.kit import FILE_TAPES, PROGRAM_TAPES
 
 
 @pytest.fixture

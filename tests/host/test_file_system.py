@@ -7,11 +7,11 @@ from itertools import count
 import pytest
 
 from ctss import FileError
-from ctss._disk import pending
 from ctss._disk.check import check
 from ctss._disk.filesystem import MASTER, FileSystem, Unwritten
 from ctss._disk.layout import DATA, Place, open_disks
 from ctss._disk.names import SYSTEM, FileName, Folder, to_word
+from ctss._home import pending
 
 ANN = Folder("M1416", "ANN")
 LONG, EMPTY, LINK, LOOP = (FileName(name, "DATA") for name in ("LONG", "EMPTY", "LINK", "LOOP"))

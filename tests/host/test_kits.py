@@ -6,8 +6,8 @@ import shutil
 import pytest
 
 from ctss._errors import KitError
-from ctss._install.fetch import fetch
-from ctss._install.kit import FILE_TAPES, PROGRAM_TAPES, Kit
+from ctss._home.install.fetch import fetch
+from ctss._home.install.kit import FILE_TAPES, PROGRAM_TAPES, Kit
 from emu7094 import Record, Tape
 
 NAME = "my kit é"

@@ -2,12 +2,12 @@
 
 import pytest
 
-from ctss._builder import mad
-from ctss._builder.folder import ProgramFolder, find_folders, in_build_order
 from ctss._disk import sources
 from ctss._disk.names import FileName, from_host_name, to_host_name
 from ctss._disk.text import to_text
 from ctss._errors import BuildError
+from ctss._programs import mad
+from ctss._programs.folder import ProgramFolder, find_folders, in_build_order
 
 CARDS = ["          R A REMARK", "START      READ FORMAT F, A,", "          1B", "           END OF PROGRAM"]
 PRINTOUT = [

@@ -3,8 +3,8 @@
 import pytest
 
 import ctss
-from ctss._roster.members import Member, _account_name, _match
-from ctss._roster.spreadsheet import Person, read_roster
+from ctss._home.roster.members import Member, _account_name, _match
+from ctss._home.roster.spreadsheet import Person, read_roster
 
 PEOPLE = ["Zoë O'Neil", "Ben Adler"]
 

@@ -7,8 +7,8 @@ import threading
 import pytest
 
 import ctss
-from ctss._service import rpc
-from ctss._service.logins import CtssLine
+from ctss._home import rpc
+from ctss._home.logins import CtssLine
 
 
 class Line(CtssLine):

@@ -10,7 +10,7 @@ import pytest
 
 from ctss import DiskError
 from ctss._disk.layout import open_disks
-from ctss._disk.storage import RUNNING, Storage
+from ctss._home.storage import RUNNING, Storage
 
 
 def marked(disks, number):

@@ -2,8 +2,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from ctss._line import LONGEST_LINE
-from ctss._telnet.keyboard import Keyboard
-from ctss._telnet.protocol import Telnet
+from ctss._server.telnet.keyboard import Keyboard
+from ctss._server.telnet.protocol import Telnet
 
 STREAM = b"a\r\nb\r\0c\rd\n\xff\xfd\x01e\xff\xfa\x18junk\r\xff\xf0f\r\xff\xfb\x1f\n\xff\xf4\r\r"
 

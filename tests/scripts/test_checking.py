@@ -4,8 +4,8 @@ import pytest
 from click.testing import CliRunner
 
 from ctss._cli.script import script as command
-from ctss._eliza.scripts import check_script, parse_script
 from ctss._errors import ScriptError
+from ctss._scripts import check_script, parse_script
 
 TOP = "(HELLO)\n(NONE ((0) (GO AHEAD)))\n"  # so each case starts on line 3
 LATER = "\n(B ((0) (BEE)))\n()"

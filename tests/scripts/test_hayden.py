@@ -8,7 +8,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from ctss._eliza.scripts import check_script, parse_script
+from ctss._scripts import check_script, parse_script
 
 HARBOUR = """\
 initial: Welcome to the harbour office.
@@ -172,7 +172,7 @@ def test_it_is_given_to_the_1966_program_unless_another_is_named(system):
 
 
 def test_a_program_that_cannot_be_asked_for_a_memory_is_passed_over(system, monkeypatch):
-    monkeypatch.setattr("ctss._eliza.scripts.translation.ASK_FOR_MEMORY", "+OTHER")
+    monkeypatch.setattr("ctss._scripts.translation.ASK_FOR_MEMORY", "+OTHER")
     with system.eliza(HARBOUR) as eliza:
         assert {typed: eliza.say(typed) for typed in TURNS} == TURNS
         assert (eliza.system, "ctss build" in eliza._template.advice) == ("stand-alone", True)

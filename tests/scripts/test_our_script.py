@@ -5,7 +5,7 @@ from itertools import pairwise
 
 import pytest
 
-from ctss._eliza.scripts import Link, NewKey, Pre, Template, parse_script, read_script
+from ctss._scripts import Link, NewKey, Pre, Template, parse_script, read_script
 
 
 @pytest.fixture(scope="module")

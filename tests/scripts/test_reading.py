@@ -6,7 +6,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from ctss._eliza.scripts import (
+from ctss._errors import ScriptError
+from ctss._scripts import (
     Entry,
     Link,
     Memo,
@@ -20,7 +21,6 @@ from ctss._eliza.scripts import (
     parse_script,
     read_script,
 )
-from ctss._errors import ScriptError
 
 GARDEN = """\
 (WELCOME TO THE CAFE GARDEN)

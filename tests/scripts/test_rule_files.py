@@ -7,7 +7,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from ctss._eliza.scripts import check_script, parse_script
+from ctss._scripts import check_script, parse_script
 
 RULES = r"""
 # A gardener

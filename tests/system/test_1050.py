@@ -5,8 +5,8 @@ import string
 import pytest
 
 from ctss._disk.layout import open_disks
+from ctss._home import private
 from ctss._line import State
-from ctss._service import private
 from ctss._supervisor.private import PrivateCtss
 from emu7094 import INSTRUCTION_US, Error
 

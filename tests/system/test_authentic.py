@@ -7,7 +7,7 @@ import pytest
 from ctss._disk import text
 from ctss._disk.layout import open_disks
 from ctss._disk.names import FileName
-from ctss._service import private
+from ctss._home import private
 from emu7094 import CYCLE_US, INSTRUCTION_US
 
 SPIN = [

@@ -6,8 +6,8 @@ from contextlib import closing
 
 import pytest
 
-from ctss._service.ownership import connect
-from ctss._service.provenance import Origin
+from ctss._home.ownership import connect
+from ctss._home.provenance import Origin
 
 LIBRARY = """\
        COUNT   10

@@ -6,7 +6,7 @@ import pytest
 
 import ctss
 from ctss._disk.names import Folder
-from ctss._service.file_agent import DRAFT, FileAgent
+from ctss._home.file_agent import DRAFT, FileAgent
 
 PROGRAM = "\ufeff\tprint comment $hi there$\r\n\tend of program\r\n"
 

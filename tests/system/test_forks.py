@@ -8,9 +8,9 @@ import pytest
 
 import ctss
 from ctss._disk.names import FileName
-from ctss._disk.storage import Storage
+from ctss._home import private
+from ctss._home.storage import Storage
 from ctss._line import State
-from ctss._service import private
 from ctss._supervisor.running import RunningCtss
 from emu7094 import CORE_B, Stop
 

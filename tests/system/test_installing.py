@@ -6,7 +6,7 @@ import shutil
 
 import pytest
 
-from ctss._install.fetch import fetch
+from ctss._home.install.fetch import fetch
 
 
 @pytest.fixture

@@ -13,12 +13,12 @@ from ctss._disk.check import _Checker, check
 from ctss._disk.filesystem import MASTER, FileSystem
 from ctss._disk.layout import DISK_TRACKS, DRUM, DRUM_TRACKS, UNITS, open_disks
 from ctss._disk.names import FileName, Folder
-from ctss._disk.storage import RUNNING, Storage
 from ctss._errors import DiskError
-from ctss._service import private
-from ctss._service.installation import Installation
-from ctss._service.recovery import salvage
-from ctss._service.service import Service
+from ctss._home import private
+from ctss._home.installation import Installation
+from ctss._home.recovery import salvage
+from ctss._home.service import Service
+from ctss._home.storage import RUNNING, Storage
 from ctss._session import Typist
 from ctss._supervisor.boot import Operator
 from emu7094 import MediaError

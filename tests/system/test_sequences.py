@@ -7,7 +7,7 @@ import shutil
 import pytest
 
 from ctss._disk.text import to_text
-from ctss._service.ownership import connect
+from ctss._home.ownership import connect
 
 USERS = ("ann", "bob")
 

@@ -16,8 +16,8 @@ from typing import TypeVar
 import click
 
 import ctss
-from ctss._disk.storage import Storage
-from ctss._install.moving import export_disks
+from ctss._home.install.moving import export_disks
+from ctss._home.storage import Storage
 from emu7094._paths import cache_home
 
 from .._installed import copy_of_system

@@ -11,8 +11,8 @@ from pathlib import Path
 import aiohttp
 
 import ctss
-from ctss._service import private
-from ctss._service.ownership import connect
+from ctss._home import private
+from ctss._home.ownership import connect
 
 from . import servers
 from .system import CLASS, SAID

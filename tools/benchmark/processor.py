@@ -16,7 +16,7 @@ from typing import NamedTuple
 import emu7094
 from ctss._disk.names import FileName
 from ctss._disk.text import to_cards
-from ctss._service import private
+from ctss._home import private
 from emu7094._cpu import native
 
 from .._installed import clean_disks

@@ -9,8 +9,8 @@ from contextlib import suppress
 from dataclasses import replace
 from itertools import islice
 
+from ..._debugger.slip import BrokenListError, List
 from ..original_core import Places, Variables, head, written
-from ..slip import BrokenListError, List
 from .explanation import Explanation
 
 _MEMORY_TURN = 4

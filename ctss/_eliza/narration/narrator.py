@@ -9,7 +9,7 @@ from typing import Any, ClassVar, Literal, NamedTuple
 from ..._debugger.lists import Cell, SlipList, read_list
 from ..._debugger.locations import first_statement
 from ..._debugger.uses import names_in, text_of
-from ..._maps.model import ADDRESS, SourceMap
+from ..._programs.maps.model import ADDRESS, SourceMap
 
 _MOST_CELLS = 600  # of one list, with its sublists
 _MOST_SCENES = 100  # of one stage

@@ -5,8 +5,8 @@ from typing import ClassVar
 from emu7094 import words_to_text
 
 from ..._debugger.lists import SlipList
-from ..._maps.model import ADDRESS
-from ..slip import BrokenListError, List
+from ..._debugger.slip import BrokenListError, List
+from ..._programs.maps.model import ADDRESS
 from .narrator import Drawing, ListName, Mark, Narrator, Reading, Stage, at, items, quoted
 
 _NONE = 32  # its place in KEY

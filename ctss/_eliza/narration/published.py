@@ -3,7 +3,7 @@
 from typing import ClassVar
 
 from ..._debugger.lists import Cell, SlipList
-from ..._maps.model import SourceMap
+from ..._programs.maps.model import SourceMap
 from .narrator import Drawing, ListName, Mark, Narrator, Reading, Stage, at, items, quoted
 
 _SUBSTITUTE, _RANK = 1, 2  # the cells of an entry, after its word

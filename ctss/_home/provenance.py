@@ -1,0 +1,177 @@
+"""Where the accounts' files came from. It is kept in three of the disks' labels, each of them JSON.
+
+builds      for each account: the program's full name, its origin, and a digest of each file that it put
+sources     for each directory: each file's name on the host
+originals   for ELIZA and DOCTOR: the digests of the programs that are the kit's and ours
+"""
+
+import hashlib
+import json
+import struct
+from collections.abc import Iterable, Mapping, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from typing import Any
+
+from emu7094 import Disks
+
+from .._disk import text
+from .._disk.accounts import Account
+from .._disk.filesystem import FileSystem
+from .._disk.names import TAPE, FileName, Folder, to_host_name
+from .._disk.sources import LANGUAGES, Source
+from .._errors import FileError
+from .._paths import data_folder, user_path
+from .file_agent import PORTER
+from .installation import Installation
+from .master_copies import ACCOUNTS
+
+KIT = "the kit"
+ORIGINALS = "originals"
+_BUILDS, _SOURCES = "builds", "sources"
+_MAKE = FileName("MAKE", "RUNCOM")
+_CORE = 36  # where it starts in a SAVED file; the low half of the first word is its length
+
+
+@dataclass(frozen=True)
+class Build:
+    name: str
+    origin: str
+    files: dict[FileName, str]
+
+
+@dataclass(frozen=True)
+class Origin:
+    #: Whether ELIZA's program is the kit's, or DOCTOR's is ours, word for word.
+    is_original: bool
+    description: str
+
+
+def digest(words: Sequence[int]) -> str:
+    return hashlib.sha256(struct.pack(f"<{len(words)}q", *words)).hexdigest()[:16]
+
+
+def _program(files: FileSystem, account: str) -> str | None:
+    """A digest of the core in the account's master copy."""
+    with suppress(FileError, IndexError):
+        words = files.read(PORTER, FileName(account, "SAVED"))
+        return digest(words[_CORE : _CORE + (words[0] & 0o77777)])
+    return None
+
+
+def _get(disks: Disks, label: str, key: str) -> Any:
+    return json.loads(disks.labels.get(label, "{}")).get(key)
+
+
+def _set(disks: Disks, label: str, key: str, value: Any) -> None:
+    entries = json.loads(disks.labels.get(label, "{}")) | {key: value}
+    disks.labels[label] = json.dumps({key: value for key, value in entries.items() if value})
+
+
+def _change(system: Installation, label: str, key: str, value: Any) -> None:
+    if value != system.look(lambda: _get(system.disks, label, key)):
+        system.look(lambda: _set(system.disks, label, key, value))
+        system.save()
+
+
+def _as_json(build: Build) -> dict[str, Any]:
+    return {"name": build.name, "origin": build.origin, "files": {str(n): d for n, d in build.files.items()}}
+
+
+def last_build(system: Installation, account: str) -> Build | None:
+    record = system.look(lambda: _get(system.disks, _BUILDS, account))
+    if not record:
+        return None
+    return Build(
+        record["name"], record["origin"], {FileName(*n.split()): d for n, d in record["files"].items()}
+    )
+
+
+def record_build(system: Installation, account: str, build: Build) -> None:
+    """Until this build is published, the program is still the last one's."""
+    last = system.look(lambda: _get(system.disks, _BUILDS, account)) or {}
+    _change(system, _BUILDS, account, last | _as_json(build))
+
+
+def record_program(system: Installation, account: Account) -> None:
+    """The master copy has just been made by the account's RUNCOM."""
+    name, build = account.name, last_build(system, account.name)
+    if name not in ACCOUNTS or not build:
+        return
+    program, present = system.look(lambda: _program(system.files, name)), system.directory(account.folder)
+    is_unedited = all(
+        file in present and digest(system.read(account.folder, file)) == known
+        for file, known in build.files.items()
+        if file.name1 != TAPE
+    )
+    record = system.look(lambda: _get(system.disks, _BUILDS, name))
+    if program != record.get("program", [None])[0]:
+        where = build.origin if is_unedited else f"the files in the account {name}"
+        _change(system, _BUILDS, name, record | {"program": [program, where]})
+    if name == "DOCTOR" and is_unedited and build.origin == str(user_path(data_folder("eliza_src"))):
+        known = system.look(lambda: _get(system.disks, ORIGINALS, name)) or []
+        _change(system, ORIGINALS, name, sorted({*known, program} - {None}))
+
+
+def forget(system: Installation, folder: Folder) -> None:
+    for label in (_BUILDS, _SOURCES):
+        _change(system, label, folder.name, None)
+
+
+def labels(system: Installation) -> list[str | None]:
+    """Those that an origin depends on."""
+    return [system.disks.labels.get(label) for label in (_BUILDS, ORIGINALS)]
+
+
+def origin(system: Installation, account: str) -> Origin:
+    disks = system.disks
+    program, originals, record = system.look(
+        lambda: (
+            _program(system.files, account),
+            _get(disks, ORIGINALS, account),
+            _get(disks, _BUILDS, account),
+        )
+    )
+    if program in (originals or []):
+        return Origin(True, "built from the kit" if account == "ELIZA" else "built from eliza_src")
+    built, where = (record or {}).get("program", [None, None])
+    if program and built == program:
+        changed = " with a changed library" * (where == KIT)
+        return Origin(False, f"built from {where}{changed}")
+    return Origin(False, f"put in the account {account} after CTSS was installed")
+
+
+def mark_originals(disks: Disks, as_installed: Disks) -> None:
+    """With CTSS stopped: at the end of installing, or when disks of release 0.1.0 are first opened."""
+    files = FileSystem(as_installed)
+    programs = {account: _program(files, account) for account in ACCOUNTS}
+    disks.labels[ORIGINALS] = json.dumps({account: [known] for account, known in programs.items() if known})
+    for folder in files.folders() if as_installed is not disks else ():
+        names = files.directory(folder)
+        if _MAKE in names and not _get(disks, _BUILDS, folder.name):
+            put = {n: digest(files.read(folder, n)) for n in names if n.name2 in (*LANGUAGES, _MAKE.name2)}
+            source = "eliza_src" if folder.name == "DOCTOR" else KIT
+            _set(disks, _BUILDS, folder.name, _as_json(Build(folder.name, source, put)))
+
+
+def host_names(system: Installation, folder: Folder) -> dict[FileName, str]:
+    """Only those that the name under CTSS does not give."""
+    names = system.look(lambda: _get(system.disks, _SOURCES, folder.name)) or {}
+    return {FileName(*name.split()): path for name, path in names.items()}
+
+
+def note_host_names(
+    system: Installation, folder: Folder, changed: Iterable[FileName], given: Mapping[FileName, str]
+) -> None:
+    names = host_names(system, folder) | {name: given.get(name, to_host_name(name)) for name in changed}
+    unusual = {str(name): path for name, path in names.items() if path != to_host_name(name)}
+    _change(system, _SOURCES, folder.name, unusual or None)
+
+
+def source(system: Installation, folder: Folder, name: FileName) -> Source:
+    content = text.to_text(words := system.read(folder, name))
+    if content is None:  # a card has a character with no code
+        content = "\n".join(text.from_cards(words))
+    return Source(
+        host_names(system, folder).get(name, to_host_name(name)), text.host_lines(content, name.name2)
+    )

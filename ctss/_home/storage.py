@@ -1,0 +1,236 @@
+"""The installed system's folder on the host, and who owns it.
+
+disks.sqlite        the disks; their labels say which kit they came from, and what a running CTSS had pending
+last-clean.sqlite   the disks after the last clean shutdown
+as-installed.sqlite the disks before anyone had used them
+kept/               disks and programs that were replaced; never removed by us
+tapes/              the kit's salvager and setup program, named by their SHA-256
+
+Only disks.sqlite is ever opened where it lies. The other stores are backups, and are read through a copy:
+SQLite ties a log to a store by name alone, so an opened backup would leave one for its successor.
+"""
+
+import hashlib
+import json
+import shutil
+import tempfile
+from collections.abc import Iterator, Mapping
+from contextlib import closing, contextmanager, suppress
+from datetime import datetime
+from pathlib import Path
+
+import filelock
+
+from emu7094 import DamagedStoreError, Disks, MediaError, Tape
+
+from .. import _durable as durable
+from .._disk.layout import open_disks
+from .._errors import DiskError, NotInstalledError
+from .._notices import warn
+from .._paths import default_home, user_path
+
+FORMAT = 1  # of the labels and of the folder
+RUNNING = "running"  # a label, set from before a boot until after a clean shutdown
+HOW_TO_INSTALL = "`ctss install --kit KIT` installs it; the README says where kits are published."
+_LOGS = ("-wal", "-shm", "-journal")  # what SQLite adds to a store's name
+_WRITE_VERSION, _LOGGED = 18, b"\2"  # the byte of SQLite's header that says a store has a write-ahead log
+
+
+class Storage:
+    def __init__(self, home: str | Path | None = None) -> None:
+        self.home = user_path(home or default_home())
+        self.disks = self.home / "disks.sqlite"
+        self.last_clean = self.home / "last-clean.sqlite"
+        self.as_installed = self.home / "as-installed.sqlite"
+        self._lock = filelock.FileLock(self.home / "owner.lock", thread_local=False)
+
+    @property
+    def is_installed(self) -> bool:
+        return self.disks.exists() or self.last_clean.exists()
+
+    def require_installed(self) -> None:
+        if not self.is_installed:
+            raise NotInstalledError(f"CTSS is not installed in {self.home}. {HOW_TO_INSTALL}")
+
+    @contextmanager
+    def explained(self) -> Iterator[None]:
+        try:
+            yield
+        except OSError as error:
+            raise DiskError(
+                f"Cannot write in {self.home}: {error.strerror or error}. Make room there, or set CTSS_HOME "
+                "to a folder that you may write in. Nothing was lost."
+            ) from None
+        except MediaError as error:
+            raise DiskError(str(error)) from None
+
+    def try_to_own(self) -> bool:
+        """One machine owns a set of disks. The lock goes with its process, however that ends."""
+        with self.explained():
+            self.home.mkdir(mode=0o700, parents=True, exist_ok=True)  # the disks hold passwords in clear
+            try:
+                self._lock.acquire(timeout=0)
+            except filelock.Timeout:
+                return False
+        return True
+
+    def disown(self) -> None:
+        self._lock.release()
+
+    @contextmanager
+    def owned(self) -> Iterator[None]:
+        if not self.try_to_own():
+            raise DiskError(f"CTSS is running on the disks in {self.home}. Stop it first, then try again.")
+        try:
+            yield
+        finally:
+            self.disown()
+
+    def open(self) -> Disks:
+        self.require_installed()
+        cure = "`ctss disk restore` goes back to the last clean disks and keeps these. Nothing was changed."
+        if not self.disks.exists():
+            raise DiskError(f"{self.disks} is missing. `ctss disk restore` brings back the last clean disks.")
+        with self.explained():
+            try:
+                return _of_this_format(open_disks(self.disks), self.disks)
+            except DamagedStoreError as error:
+                raise DiskError(f"{error} {cure}") from None
+
+    @contextmanager
+    def backup(self, path: Path) -> Iterator[Disks]:
+        """A scratch copy of a backup."""
+        if not path.is_file():
+            raise DiskError(f"There are no disks at {path}. Check the name.")
+        with self.explained(), tempfile.TemporaryDirectory(prefix="scratch-", dir=self.home) as scratch:
+            copy = Path(scratch, "disks.sqlite")
+            # A log beside one of these two is an earlier store's. A copy in kept/ may have its own.
+            _copy_store(path, copy, with_log=path not in (self.last_clean, self.as_installed))
+            try:
+                disks = _of_this_format(open_disks(copy), path)
+            except MediaError as error:
+                raise DiskError(str(error).replace(str(copy), str(path))) from None
+            with closing(disks):
+                yield disks
+
+    def keep(self, disks: Disks, path: Path) -> None:
+        with self.explained():
+            draft = self._draft(disks)
+            _remove_logs(path)
+            durable.rename(draft, path)
+
+    def mend_last_clean(self, disks: Disks) -> None:
+        """Renew it from these sound disks, if release 0.1.0 opened it and so let an old log damage it."""
+        with suppress(FileNotFoundError), self.last_clean.open("rb") as file:
+            if file.read(_WRITE_VERSION + 1)[-1:] != _LOGGED:
+                return
+        try:
+            with self.backup(self.last_clean) as sound:
+                self.keep(sound, self.last_clean)
+        except DiskError:
+            self.keep(disks, self.last_clean)
+
+    def _draft(self, disks: Disks) -> Path:
+        draft = self.home / "draft.sqlite"
+        draft.unlink(missing_ok=True)
+        _remove_logs(draft)
+        disks.copy_to(draft)
+        return draft
+
+    def replace(self, disks: Disks) -> Path | None:
+        """Make these the installed disks, in one step. Returns where the old ones were kept."""
+        kept = self._replace(disks)
+        if RUNNING not in disks.labels:
+            self.keep(disks, self.last_clean)
+        return kept
+
+    def _replace(self, disks: Disks) -> Path | None:
+        with self.explained():
+            disks.labels["format"] = str(FORMAT)
+            disks.save()
+            draft, kept = self._draft(disks), self._keep_copy()
+            with suppress(MediaError):
+                open_disks(self.disks).close()  # folds its log in, so that the log can go
+            _remove_logs(self.disks)
+            durable.rename(draft, self.disks)
+        return kept
+
+    def _new_kept(self, suffix: str) -> Path:
+        (self.home / "kept").mkdir(exist_ok=True)
+        durable.sync(self.home)
+        return self.home / "kept" / f"{datetime.now():%Y-%m-%d-%H%M%S-%f}{suffix}"
+
+    def _keep_copy(self) -> Path | None:
+        """Byte for byte, since the disks may be damaged."""
+        source = self.disks if self.disks.exists() else self.last_clean
+        if not source.exists():
+            return None
+        kept = self._new_kept(".sqlite")
+        for path in (*_copy_store(source, kept, with_log=source == self.disks), kept.parent):
+            durable.sync(path)
+        return kept
+
+    def keep_files(self, account: str, files: Mapping[str, bytes]) -> Path:
+        """In a new folder of kept/, which is returned."""
+        with self.explained():
+            folder = self._new_kept(f"-{account.lower()}")
+            folder.mkdir()
+            for name, data in files.items():
+                (folder / name).write_bytes(data)
+            for path in (*folder.iterdir(), folder, folder.parent):
+                durable.sync(path)
+        return folder
+
+    def restore(self, source: Path | None = None) -> Path | None:
+        """Go back to the last clean disks, or to others that were kept."""
+        if source is not None and user_path(source) != self.last_clean:
+            with self.backup(user_path(source)) as disks:
+                return self.replace(disks)
+        with suppress(DiskError), closing(self.open()) as present:
+            if RUNNING not in present.labels:
+                self.mend_last_clean(present)
+        try:
+            with self.backup(self.last_clean) as disks:
+                return self._replace(disks)
+        except DiskError as error:
+            if others := [
+                *sorted(self.home.glob("kept/*.sqlite"))[-1:],
+                *self.home.glob("as-installed.sqlite"),
+            ]:
+                warn(f"`ctss disk restore FILE` can go back to {' or '.join(map(str, others))}.")
+            raise error from None
+
+    def keep_tape(self, disks: Disks, name: str, source: Path) -> None:
+        with self.explained():
+            data = source.read_bytes()
+            digest = hashlib.sha256(data).hexdigest()
+            path = self.home / "tapes" / f"{digest}.tap"
+            path.parent.mkdir(exist_ok=True)
+            path.with_suffix(".new").write_bytes(data)
+            durable.rename(path.with_suffix(".new"), path)
+        disks.labels["tapes"] = json.dumps(json.loads(disks.labels.get("tapes", "{}")) | {name: digest})
+
+    def tape(self, disks: Disks, name: str) -> Tape:
+        digest = json.loads(disks.labels.get("tapes", "{}")).get(name)
+        path = self.home / "tapes" / f"{digest}.tap"
+        if not path.is_file() or hashlib.sha256(path.read_bytes()).hexdigest() != digest:
+            raise DiskError(f"{path} is missing or damaged. Copy the kit's {name}.tap to that name.")
+        return Tape.read(path)
+
+
+def _of_this_format(disks: Disks, path: Path) -> Disks:
+    if int(disks.labels.get("format", FORMAT)) > FORMAT:
+        disks.close()
+        raise DiskError(f"{path} is from a later version of ctss. Upgrade it. Nothing was changed.")
+    return disks
+
+
+def _copy_store(source: Path, target: Path, with_log: bool) -> list[Path]:
+    """Returns the files that it made."""
+    suffixes = ("", "-wal") if with_log and Path(f"{source}-wal").exists() else ("",)
+    return [shutil.copyfile(f"{source}{suffix}", Path(f"{target}{suffix}")) for suffix in suffixes]
+
+
+def _remove_logs(store: Path) -> None:
+    for suffix in _LOGS:
+        Path(f"{store}{suffix}").unlink(missing_ok=True)

@@ -1,0 +1,216 @@
+"""The thread that runs the shared CTSS by the wall clock. Other threads hand it jobs."""
+
+import queue
+import threading
+import time
+from collections.abc import Callable
+from concurrent.futures import Future
+from datetime import datetime
+from typing import Any, Protocol
+from weakref import WeakSet
+
+from emu7094 import Disks, MediaError, Pacer, Stop
+
+from .._errors import DiskError, FullError, HungUpError
+from .._line import Output
+from .._supervisor.lines import Call
+from .._supervisor.running import UNDISTURBED, RunningCtss
+from .driver import Result
+from .saver import Saver
+from .storage import RUNNING
+
+_DIALLING_TRIES = 300
+_MOST_UNREAD = 16_384  # characters
+_EPOCH = datetime(1970, 1, 1)
+
+
+class Debugger(Protocol):
+    @property
+    def paused(self) -> bool: ...
+
+    def notify(self, stop: Stop) -> None: ...
+
+    def release(self) -> None: ...
+
+
+class SharedLine:
+    """A call, for any thread. The machine's thread holds `lock` while it attends to the lines."""
+
+    def __init__(self, call: Call, lock: threading.Lock, wake: Callable[[], None]) -> None:
+        self.call, self.news, self._wake = call, threading.Condition(lock), wake
+        self._notify: Callable[[], object] | None = None
+
+    def send(self, *lines: str) -> None:
+        self._do(lambda: self.call.send(*lines))
+
+    def send_at_once(self, line: str) -> bool:
+        self.send(line)
+        return True
+
+    def when_news(self, notify: Callable[[], object]) -> bool:
+        with self.news:
+            self._notify = notify
+            self.tell_any_news()
+        return True
+
+    def tell_any_news(self) -> None:
+        """With the lock held."""
+        if self.call.has_news:
+            self.news.notify_all()
+            notify, self._notify = self._notify, None
+            if notify:
+                notify()
+
+    def read(self, timeout: float | None = None) -> Output:
+        with self.news:
+            self.news.wait_for(lambda: self.call.has_news, timeout)
+            output = self.call.read()
+        if self.call.is_held:
+            self._wake()
+        return output
+
+    def interrupt(self) -> None:
+        self._do(self.call.interrupt)
+
+    def quit(self) -> None:
+        self._do(self.call.quit)
+
+    def close(self) -> None:
+        self._do(self.call.close)
+
+    def _do(self, action: Callable[[], None]) -> None:
+        with self.news:
+            action()
+            self.tell_any_news()
+        self._wake()
+
+
+class MachineThread:
+    def __init__(self, disks: Disks, now: Callable[[], datetime] = datetime.now) -> None:
+        """`now` is local time, so that CTSS follows the changes to and from summer time."""
+        self.ctss = RunningCtss(disks, now())
+        self._pacer = Pacer(self.ctss.machine, lambda: (now() - _EPOCH).total_seconds())
+        #: While an operator's console has paused it, the machine stands still, but jobs are done.
+        self.debugger: Debugger | None = None
+        self._lines, self._lines_lock = WeakSet[SharedLine](), threading.Lock()
+        self._jobs: queue.SimpleQueue[tuple[Callable[[], Any], Future[Any]] | None] = queue.SimpleQueue()
+        self._accepting = threading.Lock()
+        self._rest = 0.0  # seconds for which the pacer has nothing to do
+        self._failure: str | None = None
+        self._stopping = self._is_shut_down = False
+        self._thread = threading.Thread(target=self._main, name="7094", daemon=True)
+
+    def start(self, authentic: bool = False) -> None:
+        """Boot CTSS, and keep it running."""
+        disks = self.ctss.files.disks
+        disks.labels[RUNNING] = "yes"
+        disks.save()
+        self.ctss.boot(authentic)
+        self._saver = Saver(self.ctss)
+        if authentic:
+            self._pacer.slow_down()
+        self._thread.start()
+
+    def call(self, job: Callable[[], Result]) -> Result:
+        """Do a job in the machine's thread, at a moment when the supervisor is settled or paused."""
+        future: Future[Result] = Future()
+        with self._accepting:
+            if self._failure:
+                raise HungUpError(self._failure)
+            self._jobs.put((job, future))
+        return future.result()
+
+    def dial(self, limit: int) -> SharedLine:
+        for _ in range(_DIALLING_TRIES):
+            if line := self.call(lambda: self._dial(limit)):
+                return line
+            time.sleep(0.01)
+        raise FullError("CTSS is still logging out the last callers. Try again in a moment.")
+
+    def save(self) -> None:
+        self.call(self._saver.save)
+
+    def stop(self) -> None:
+        """Shut CTSS down, and save the disks as clean."""
+        self._stopping = True
+        self._wake()
+        self._thread.join()
+        if not self._is_shut_down:
+            raise DiskError(f"{self._failure} The next start will check the disks.")
+
+    def _wake(self) -> None:
+        self._jobs.put(None)
+
+    # In the machine's thread
+
+    def _dial(self, limit: int) -> SharedLine | None:
+        if (call := self.ctss.lines.dial(limit, _MOST_UNREAD)) is None:
+            return None
+        line = SharedLine(call, self._lines_lock, self._wake)
+        self._lines.add(line)
+        return line
+
+    def _main(self) -> None:
+        failure = "CTSS has been shut down."
+        try:
+            while not self._stopping:
+                self._do_jobs(None if self.debugger and self.debugger.paused else self._step())
+            self._shut_down()
+        except (DiskError, MediaError) as error:
+            failure = str(error)
+        except BaseException:
+            failure = "The emulator failed; please report the traceback that it printed."
+            raise
+        finally:
+            with self._accepting:
+                self._failure = failure
+            self._with_lines(self.ctss.lines.hang_up_all)
+            while not self._jobs.empty():
+                if job := self._jobs.get():
+                    job[1].set_exception(HungUpError(failure))
+
+    def _do_jobs(self, rest: float | None) -> None:
+        """Rest until a job comes. One job at a time, for the last may have left the supervisor unsettled."""
+        try:
+            job = self._jobs.get(rest != 0, rest)
+            while job is None:
+                job = self._jobs.get_nowait()
+        except queue.Empty:
+            return
+        try:
+            job[1].set_result(job[0]())
+        except Exception as error:
+            job[1].set_exception(error)
+
+    def _step(self) -> float:
+        """Run for a moment, and return for how many seconds there is nothing to do."""
+        stop, self._rest = self._pacer.step()
+        stop = self.ctss.settle(stop, self._keep_pace if self.ctss.machine.has_authentic_timing else None)
+        if stop not in UNDISTURBED:
+            if self.debugger:
+                self.debugger.notify(stop)
+            return 0
+        has_work = self._with_lines(self.ctss.attend)
+        next_look = self._saver.look(stop is Stop.IDLE and not has_work)
+        return 0 if has_work else min(self._rest, next_look)
+
+    def _keep_pace(self) -> Stop:
+        """A real supervisor is at work for seconds on end, and the typewriters print meanwhile."""
+        self._with_lines(self.ctss.lines.collect)
+        time.sleep(self._rest)
+        stop, self._rest = self._pacer.step()
+        return stop
+
+    def _with_lines(self, work: Callable[[], Result]) -> Result:
+        with self._lines_lock:
+            result = work()
+            for line in self._lines:
+                line.tell_any_news()
+        return result
+
+    def _shut_down(self) -> None:
+        if self.debugger:
+            self.debugger.release()
+        self._with_lines(self.ctss.shut_down)
+        self._saver.save_as_clean()
+        self._is_shut_down = True

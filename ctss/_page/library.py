@@ -1,0 +1,83 @@
+"""Scripts, laid open for the page. A visitor's script is only ever text: its name is a label, not a path."""
+
+import base64
+from dataclasses import asdict
+from typing import Any
+
+from .._disk import text
+from .._disk.names import TAPE
+from .._eliza.selection import tapes
+from .._errors import ScriptError
+from .._home.service import Service
+from .._paths import data_folder
+from .._scripts import Entry, FaultyScript, parse_script
+from .._scripts.model import Dictionary, spaced
+from .._scripts.problems import Refusal
+from .._scripts.text import text_of
+
+_MOST_PROBLEMS = 200
+
+
+def read_tape(service: Service | None, tape: int) -> str:
+    if tape not in (known := tapes(service.catalog() if service else None)):
+        raise ScriptError(f"There is no script {tape}. Choose from {', '.join(map(str, known))}.")
+    if service is None:
+        return (data_folder("eliza_src") / f"tape.{tape}").read_text(encoding="ascii")
+    name = next(
+        name for name in service.master_copies() if name.name1 == TAPE and name.name2.zfill(3) == f"{tape:03}"
+    )
+    return text.to_text(service.read_master_copy(name)) or ""
+
+
+def decode(encoded: str) -> str:
+    """The text of a dropped file, read as `ctss script check` would read it."""
+    try:
+        return text_of(base64.b64decode(encoded))
+    except (Refusal, ValueError) as refusal:
+        raise ScriptError(str(refusal)) from None
+
+
+def lay_open(source: str, name: str) -> dict[str, Any]:
+    """The checker's messages; and if the script can be played, its dictionary and the program it needs.
+
+    A translation for the 1966 program may be mostly working steps. The one for 1965 has none, and follows
+    the author's file, so that is the dictionary, and the other comes as "working".
+    """
+    opened: dict[str, Any] = {"dictionary": None}
+    try:
+        script = parse_script(source, name)
+        problems = list(script.problems)
+        opened = {"dictionary": _dictionary(script), "version": script.version}
+        if script.from_rules and any(entry.word.startswith("+") for entry in script.entries):
+            opened |= {"dictionary": _dictionary(script.translation.for_1965), "working": _dictionary(script)}
+    except FaultyScript as failure:
+        problems = failure.problems
+    gravest = sorted(problems, key=lambda problem: (problem.severity != "error", problem.version or 0))
+    return {"problems": list(map(asdict, gravest[:_MOST_PROBLEMS]))} | opened
+
+
+def _dictionary(script: Dictionary) -> dict[str, Any]:
+    """NONE and MEMORY come last, in the shape of entries."""
+    entries = [
+        *map(_entry, script.entries),
+        _entry(Entry("NONE", rules=(script.none,), line=script.none.line)),
+    ]
+    if memory := script.memory:
+        memos = [{"pattern": spaced(m.pattern), "answers": [str(m.template)[1:-1]]} for m in memory.memos]
+        entries.append(_entry(Entry("MEMORY", line=memory.line)) | {"remembers": memory.word, "rules": memos})
+    return {"greeting": str(script.greeting)[1:-1], "entries": entries}
+
+
+def _entry(entry: Entry) -> dict[str, Any]:
+    return {
+        "word": entry.word,
+        "line": entry.line,
+        "rank": entry.rank,
+        "substitution": entry.substitution,
+        "tags": entry.tags,
+        "link": entry.link and entry.link.word,
+        "rules": [
+            {"pattern": spaced(rule.pattern), "answers": [str(answer)[1:-1] for answer in rule.answers]}
+            for rule in entry.rules
+        ],
+    }

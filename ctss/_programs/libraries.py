@@ -1,0 +1,46 @@
+"""The libraries that programs publish in the common files."""
+
+from collections.abc import Container
+
+from .._disk.names import FileName
+from .._errors import BuildError
+from .._home.provenance import digest
+from .._home.service import Service
+from .._home.users import is_ours
+from .._notices import warn
+from . import recipe
+from .failures import NOT_UPDATED
+from .folder import libraries_loaded
+from .runcom import Commands, commands_of, read_if_any
+
+
+def digests(service: Service) -> dict[str, str]:
+    """A digest of each library in the common files."""
+    names = (name for name in service.directory(recipe.LIBRARIES) if name.name2 == "BSS")
+    return {name.name1: digest(read_if_any(service, recipe.LIBRARIES, name)) for name in names}
+
+
+def replace_published(service: Service, user: str, commands: Commands, printed: str) -> None:
+    """So that a library can be built twice, though its RUNCOM does not first delete the old one."""
+    for draft1, draft2, name1, name2 in NOT_UPDATED.findall(printed):
+        name = FileName(name1, name2)
+        if not draft1 or ["UPDATE", "4", *name] not in commands:
+            raise BuildError(
+                f"UPDATE did not copy {name} to the common files. Delete any old copy there first."
+            )
+        service.delete(recipe.LIBRARIES, [FileName(draft1, draft2)])
+        service.write(recipe.LIBRARIES, {name: service.read(user, name)})
+        warn(f"UPDATE does not replace a file, so the build has replaced {name} in the common files.")
+
+
+def warn_of_stale_programs(service: Service, before: dict[str, str], built: Container[str]) -> None:
+    """A saved program holds its own copy of what it loaded. `before` is what `digests` gave."""
+    changed = {name for name, now in digests(service).items() if before.get(name, now) != now}
+    for name in service.accounts() if changed else ():
+        if name in built or is_ours(name):
+            continue
+        if stale := changed & libraries_loaded(commands_of(service, name)):
+            warn(
+                f"The program in {name} still has the old {' and '.join(sorted(stale))}. "
+                f"To give it the new: ctss build --user {name.lower()}"
+            )

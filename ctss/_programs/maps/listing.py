@@ -1,0 +1,94 @@
+"""What MAD's listings and FAP's have in common."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from difflib import SequenceMatcher
+from typing import NamedTuple
+
+from ..._disk.names import FileName
+from ..decks import Deck
+from .model import ADDRESS, Module
+
+#: Gives the cards of a source file. There are none if it is missing.
+Reader = Callable[[FileName], list[str]]
+
+
+class Written(NamedTuple):
+    """A statement in a source file."""
+
+    file: FileName
+    line: int
+    last: int
+    #: In the form in which it is compared with the listing's.
+    text: str
+
+
+@dataclass
+class Listed:
+    """A statement in a listing, on these lines of it."""
+
+    line: int
+    last: int
+    label: str
+    text: str
+    #: Its words, by their offsets in the deck.
+    words: dict[int, int] = field(default_factory=dict)
+    offset: int | None = None
+
+
+class Loading(NamedTuple):
+    """From the compiler's addresses to those of the loaded program."""
+
+    deck: Deck
+    origin: int
+    common_shift: int
+
+    def address(self, offset: int) -> int:
+        return offset + (self.common_shift if offset >= self.deck.common else self.origin) & ADDRESS
+
+
+#: For each of a listing's statements, its file and its first and last lines, if they are known.
+Lines = Sequence[tuple[str, int, int] | None]
+
+
+class Listing(ABC):
+    def __init__(self, lines: list[str]) -> None:
+        self.lines = lines
+        self.statements: list[Listed] = []
+        self.words: dict[int, int] = {}
+
+    @staticmethod
+    @abstractmethod
+    def written(name: FileName, read: Reader) -> list[Written]:
+        """A source's statements in the order that the compiler meets them, through inserted files."""
+
+    @abstractmethod
+    def describe(self, module: Module, loading: Loading, lines: Lines) -> None:
+        """Fill in a module's statements, labels, variables and functions."""
+
+    def is_of(self, deck: Deck) -> bool:
+        listed = self.words.items()
+        return bool(listed) and all(deck.text.get(offset, (word,))[0] == word for offset, word in listed)
+
+    def is_from(self, source: list[Written]) -> bool:
+        return self._texts == [statement.text for statement in source]
+
+    def matched_with(self, source: list[Written]) -> list[Written | None]:
+        """For each listed statement, the one that was written. A listing may add some, or leave some out."""
+        if self.is_from(source):
+            return [*source]
+        matched: list[Written | None] = [None] * len(self.statements)
+        matcher = SequenceMatcher(None, self._texts, [statement.text for statement in source], autojunk=False)
+        for ours, theirs, size in matcher.get_matching_blocks():
+            matched[ours : ours + size] = source[theirs : theirs + size]
+        return matched
+
+    @property
+    def _texts(self) -> list[str]:
+        return [statement.label + statement.text for statement in self.statements]
+
+
+def to_word(digits: str) -> int:
+    """Twelve octal digits as a listing spaces them, perhaps after a sign."""
+    return int(digits.replace(" ", "").lstrip("+-"), 8) | ("-" in digits) << 35

@@ -1,0 +1,265 @@
+"""Reads the lines of a key:/decomp:/reasmb: file.
+
+What the file's own program passes over is a warning. What it obeys and ELIZA cannot is an error.
+"""
+
+import re
+from dataclasses import dataclass, field, replace
+
+from ctss._letters import plain
+from ctss._scripts.model import Link, OneOf, Template, Term, Word
+from ctss._scripts.problems import MAX_CELLS, MAX_NUMBER, MAX_TERMS, Problem, Refusal, warning
+from ctss._scripts.text import sentence, words_of
+from ctss._scripts.translation import Words
+
+FALLBACK_KEY = "XNONE"
+#: The 1966 translation puts three terms of its own before each pattern.
+MOST_TERMS = MAX_TERMS - 3
+
+_LABELS = ("initial", "final", "quit", "pre", "post", "synon", "key", "decomp", "reasmb", "reasm_for_memory")
+_LINE = re.compile(rf"({'|'.join(_LABELS)})\s*:\s*(.*)", re.IGNORECASE)
+_MOST_ERRORS = 20
+_RESERVED = re.compile(r"[()=*/+]")  # a script's own marks, and the + of the translation's words
+
+
+@dataclass
+class Decomposition:
+    pattern: tuple[Term, ...]
+    line: int
+    #: For each * and @, which of the pattern's terms it became. Those are numbered from 1.
+    captures: list[list[int]]
+    is_memory: bool = False  # its reply is put by, and the next decomposition is tried
+    answers: list[Template | Link] = field(default_factory=list)
+
+
+@dataclass
+class Key:
+    word: str
+    rank: int
+    line: int
+    decompositions: list[Decomposition] = field(default_factory=list)
+
+
+@dataclass
+class File:
+    is_perl: bool  # written for Chatbot::Eliza, and not for Hayden's Java
+    initial: Template = field(default=Template(("HELLO", ".")))
+    final: Template = field(default=Template(("GOODBYE", ".")))
+    quits: list[Words] = field(default_factory=list)
+    pre: dict[str, Words] = field(default_factory=dict)
+    post: dict[str, Words] = field(default_factory=dict)
+    keys: dict[str, Key] = field(default_factory=dict)
+
+    def after_pre(self, words: Words) -> Words:
+        return tuple(new for word in words for new in self.pre.get(word, (word,)))
+
+
+def is_hayden(lines: list[str]) -> bool:
+    """Whether a line of this form comes before any list, and the file has a rule."""
+    first = next((line for line in map(_tidy, lines) if line[:1] == "(" or _LINE.match(line)), "(")
+    labels = {found[1].lower() for line in lines if (found := _LINE.match(_tidy(line)))}
+    return first[0] != "(" and not labels.isdisjoint({"decomp", "reasmb"})
+
+
+def _tidy(line: str) -> str:
+    return plain(line).strip()
+
+
+def read(lines: list[str], problems: list[Problem]) -> File:
+    entries = []
+    for number, line in enumerate(map(_tidy, lines), start=1):
+        if found := _LINE.match(line):
+            entries.append((number, found[1].lower(), found[2]))
+        elif line and not line.startswith(("#", ";", "//")):
+            cure = "Start it with key:, decomp:, reasmb: or the like, or with # if it is a comment."
+            problems.append(warning(number, f"This line is ignored. {cure}"))
+
+    reader, errors = _Reader(File(_is_perl(entries)), problems), 0
+    # Substitutions and synonyms hold throughout, wherever they stand.
+    for number, label, text in sorted(entries, key=lambda entry: entry[1] not in ("pre", "post", "synon")):
+        try:
+            reader.take(number, label, text)
+        except Refusal as refusal:
+            problems.append(refusal.problem)
+            if (errors := errors + 1) == _MOST_ERRORS:
+                raise Refusal(number, "Gave up here. Mend the lines above, and check again.") from None
+        if reader.least_cells > MAX_CELLS:
+            raise Refusal(number, f"The script is far over the limit of {MAX_CELLS} list cells. Shorten it.")
+    if not errors:
+        reader.finish()
+    return reader.file
+
+
+def _is_perl(entries: list[tuple[int, str, str]]) -> bool:
+    """Only Chatbot::Eliza has several greetings, negative ranks and reasm_for_memory."""
+    labels = [label for _, label, _ in entries]
+    negative = any(label == "key" and re.search(r"\s-\d", text) for _, label, text in entries)
+    return negative or labels.count("initial") > 1 or "reasm_for_memory" in labels
+
+
+class _Reader:
+    def __init__(self, file: File, problems: list[Problem]) -> None:
+        self.file, self._problems, self._line = file, problems, 0
+        self.least_cells = 0  # an underestimate, by which to give up early on a huge file
+        self._synonyms: dict[str, Words] = {}
+        self._key: Key | None = None
+        self._decomposition: Decomposition | None = None
+        self._memory: Decomposition | None = None
+
+    def take(self, line: int, label: str, text: str) -> None:
+        self._line = line
+        if label not in ("initial", "final", "synon"):
+            self.least_cells += len(text.split()) + (2 if label.startswith(("reasm", "key")) else 8)
+        match label:
+            case "initial" | "final":
+                if not getattr(self.file, label).line:
+                    setattr(self.file, label, self._saying(text, is_greeting=label == "initial"))
+            case "quit":
+                if phrase := self.file.after_pre(self._names(text)):
+                    self.file.quits.append(phrase)
+            case "pre" | "post":
+                self._substitution(getattr(self.file, label), text)
+            case "synon":
+                words = tuple(dict.fromkeys(self._names(text)))
+                self._synonyms |= {word: words for word in words if word not in self._synonyms}
+                self._synonyms.update(dict.fromkeys(words[:1], words))
+            case "key":
+                self._start_key(text)
+            case "decomp":
+                self._start_decomposition(text)
+            case _:
+                self._answer(text, for_memory=label != "reasmb")
+
+    def _warn(self, message: str) -> None:
+        self._problems.append(warning(self._line, message))
+
+    def _words(self, text: str) -> list[str]:
+        return words_of(_RESERVED.sub(" ", text), self._line, self._problems)
+
+    def _names(self, text: str) -> Words:
+        words = tuple(word for word in self._words(text) if word[0] not in ".,?!")
+        return tuple(map(self._no_number, words))
+
+    def _no_number(self, word: str) -> str:
+        if word.isdigit():
+            raise Refusal(self._line, f"ELIZA reads {word} as a count or a part of a sentence. Spell it out.")
+        return word
+
+    def _saying(self, text: str, is_greeting: bool) -> Template:
+        words = sentence(self._words(text))
+        if is_greeting:
+            return Template(tuple(words), self._line)
+        return self._template(list(map(self._no_number, words)))
+
+    def _template(self, words: list[Word]) -> Template:
+        if not words or words[0] in ("PRE", "NEWKEY"):
+            raise Refusal(self._line, "The reply is empty, or starts with a command of ELIZA's. Reword it.")
+        return Template(tuple(words), self._line)
+
+    def _substitution(self, table: dict[str, Words], text: str) -> None:
+        words = self._names(text)
+        if len(words) < 2:
+            self._warn("This line is ignored. Write a word, and then the words that replace it.")
+        elif self.file.is_perl or words[0] not in table:  # in Perl the last one stands
+            table[words[0]] = words[1:]
+
+    def _start_key(self, text: str) -> None:
+        # Until the key is known to be good, the lines after it go to one that is in no table.
+        self._key, self._decomposition = Key("", 0, self._line), None
+        found = re.fullmatch(r"(\S+)(?:\s+(-?[0-9]{1,9}))?", text)
+        if not found or abs(int(found[2] or 0)) > MAX_NUMBER:
+            raise Refusal(self._line, f"A key is one word, and then perhaps a rank of up to {MAX_NUMBER}.")
+        if not re.fullmatch(r"\w[\w'-]*", found[1]):
+            self._warn(f"No typed word can be {found[1]}, so this key is ignored. Name a word.")
+            return
+        word = "-".join(self._names(found[1].replace("_", "-")))
+        first = self.file.keys.setdefault(word, replace(self._key, word=word, rank=int(found[2] or 0)))
+        if first.line == self._line or self.file.is_perl:
+            self._key = first
+        else:
+            self._warn(f"{found[1]} is already a key, on line {first.line}, so this one is ignored.")
+
+    def _start_decomposition(self, text: str) -> None:
+        made = Decomposition((), self._line, [], is_memory=text.startswith("$"))
+        self._decomposition, self._memory = made, None
+        if self._key is None:
+            raise Refusal(self._line, "This decomp: has no key: before it. Add one.")
+        text = text.removeprefix("$").strip()
+        if odd := re.search(r"[][()|\\#^${}+]|\.\*", text):
+            raise Refusal(self._line, f"{odd[0]} has no equivalent in a pattern. Use words, * and @synonym.")
+        if not text or re.search(r"[.,?!;:]", text):
+            self._warn("This never matches, as a clause has words and no punctuation. Match one clause.")
+            return
+        terms: list[Term] = [0] if self.file.is_perl and text[0] != "*" else []  # Perl looks anywhere
+        for piece in re.finditer(r"\*+|@?[^\s*@]+", text):
+            first = len(terms) + 1
+            if piece[0][0] == "*":
+                # Hayden's matches letters, so a * with a blank on each side has a word between them.
+                is_spaced = re.fullmatch(r" \*+ ", text[max(piece.start() - 1, 0) : piece.end() + 1])
+                terms += [1, 0] if is_spaced and not self.file.is_perl else [0]
+            elif piece[0][0] != "@":
+                terms += self._names(piece[0])
+                continue
+            elif synonyms := self._synonyms.get("".join(self._names(piece[0][1:]))):
+                terms.append(OneOf(synonyms))
+                self.least_cells += len(synonyms)
+            else:
+                self._warn(f"This never matches, as no synon: line has {piece[0][1:]}. Add one.")
+                return
+            made.captures.append(list(range(first, len(terms) + 1)))
+        if self.file.is_perl and text[-1] != "*":
+            terms.append(0)
+        if not 0 < len(terms) <= MOST_TERMS:
+            raise Refusal(self._line, f"A pattern takes 1 to {MOST_TERMS} terms. Let * stand for some.")
+        made.pattern = tuple(terms)
+        self._key.decompositions.append(made)
+
+    def _answer(self, text: str, for_memory: bool) -> None:
+        owner = self._decomposition
+        if owner is None or self._key is None:
+            raise Refusal(self._line, "This reply has no decomp: before it. Add one, such as decomp: *")
+        if not owner.pattern:
+            return
+        if for_memory and self._memory is None:
+            self._memory = replace(owner, is_memory=True, answers=[])
+            self._key.decompositions.insert(-1, self._memory)
+        answers = self._memory.answers if self._memory and for_memory else owner.answers
+        if found := re.fullmatch(r"goto\s+(\S+)", text, re.IGNORECASE):
+            answers.append(Link("-".join(self._names(found[1].replace("_", "-"))), self._line))
+        else:
+            answers.append(self._reply(text, owner.captures))
+
+    def _reply(self, text: str, captures: list[list[int]]) -> Template:
+        if joined := re.search(r"\w\([0-9]+\)|\([0-9]+\)'?\w", text):
+            self._warn(f"ELIZA cannot join a part to other letters, so {joined[0]} gets a blank in it.")
+        words: list[Word] = []
+        *pieces, last = re.split(r"\(([0-9]{1,9})\)", text)
+        for before, number in zip(pieces[::2], pieces[1::2], strict=True):
+            words += ("." if word[0] in "?!" else self._no_number(word) for word in self._words(before))
+            if 1 <= int(number) <= len(captures):
+                words += captures[int(number) - 1]
+            else:
+                self._warn(f"({number}) is left out: the pattern has only {len(captures)} of * and @.")
+        return self._template([*words, *map(self._no_number, sentence(self._words(last)))])
+
+    def finish(self) -> None:
+        """Drop what leads nowhere, and see that there is always an answer."""
+        keys = self.file.keys
+        for key in keys.values():
+            for decomposition in key.decompositions:
+                self._line = decomposition.line
+                if not decomposition.answers:
+                    self._warn("This decomp: has no reasmb: after it, and is ignored. Add one.")
+                for link in [answer for answer in decomposition.answers if isinstance(answer, Link)]:
+                    if link.word not in keys:
+                        self._line = link.line
+                        self._warn("This goto names no key, and is ignored. Add the key, or mend the name.")
+                        decomposition.answers.remove(link)
+            key.decompositions = [each for each in key.decompositions if each.answers]
+        fallback = keys.setdefault(FALLBACK_KEY, Key(FALLBACK_KEY, 0, 0))
+        if not any(each.pattern == (0,) and not each.is_memory for each in fallback.decompositions):
+            self._line = fallback.line or 1
+            self._warn("With no key: xnone and its decomp: *, a line without keys gets TELL ME MORE.")
+            fallback.decompositions.append(
+                Decomposition((0,), 0, [], answers=[Template(("TELL", "ME", "MORE"))])
+            )

@@ -1,0 +1,45 @@
+"""What a reader of any form of script hands over."""
+
+import re
+from dataclasses import dataclass
+from typing import Literal
+
+from ctss._scripts.model import Dictionary, Link, Pre, Rule, Template, Term, spaced, words_in
+
+Words = tuple[str, ...]
+
+#: How a typed word is spelled so that it reaches a script's rules, when the 1966 program would keep it back.
+ALIASES = {".": "+STOP", ",": "+STOP", "BUT": "+BUT", "NONE": "+NONE", "MEMORY": "+MEMO"}
+#: Given this word, the keyword of MEMORY brings a memory up at once. See eliza_src/answer.mad.
+ASK_FOR_MEMORY = "+AGAIN"
+
+
+def rewriting(pattern: str | tuple[Term, ...], new_text: str, then: str) -> Rule:
+    """A rule that is a step in a translation's own working: ((pattern) (PRE (new_text) (=then)))."""
+    terms = words_in(pattern) if isinstance(pattern, str) else pattern
+    return Rule(terms, (Pre(Template(words_in(new_text)), Link(then)),))
+
+
+@dataclass(frozen=True)
+class Farewells:
+    """The phrases that end a conversation, and where in a line they must stand."""
+
+    phrases: tuple[Words, ...] = ()
+    where: Literal["first", "alone", "anywhere"] = "first"  # alone is in a clause by itself
+    substitutions: tuple[tuple[str, Words], ...] = ()
+
+    def are_in(self, cleaned: str) -> bool:
+        other = dict(self.substitutions)
+        words = re.findall(r"[.,]|[^ .,]+", cleaned.upper().replace(",", "."))
+        text = spaced(new for word in words for new in other.get(word, (word,)))
+        form = {"first": "^ . {} ", "alone": " . {} . ", "anywhere": " {} "}[self.where]
+        return any(form.format(spaced(phrase)) in f"^ . {text} . " for phrase in self.phrases)
+
+
+@dataclass(frozen=True)
+class Translation:
+    for_1966: Dictionary
+    for_1965: Dictionary
+    farewells: Farewells = Farewells()
+    version: int | None = None  # 1966, if the other program can only come near it
+    whole_input: bool = False  # for_1966 divides clauses itself, and so is typed the ALIASES

@@ -1,1 +1,0 @@
-"""What the telnet and web servers share: their settings, limits, log and transcripts."""

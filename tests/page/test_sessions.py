@@ -1,0 +1,210 @@
+"""Conversations over the socket, with the stand-alone ELIZA."""
+
+import base64
+import json
+import threading
+
+import ctss
+from ctss._eliza.running import RunningEliza
+from ctss._page import session, sessions
+
+
+def test_replies_are_those_of_the_python_api(site):
+    lines = ["I am tired of my job.", "Why do you ask?", "Café ☕ <b>", "Nothing", "*free"]
+    caller = site.call()
+    with ctss.System() as system, system.eliza() as doctor:
+        assert caller.start() == doctor.greeting
+        for line in lines:
+            assert caller.say(line)["text"] == doctor.say(line)
+    assert caller.paper("said") == lines
+    assert caller.paper("notice") == ["Left out what ELIZA cannot read: ☕ < >"]
+
+
+def test_lines_typed_ahead_are_answered_in_order(site):
+    caller = site.call()
+    caller.ask("start", version=1966, name="echo", text="(HI) (NONE ((0) (1)))")
+    for word in ("one", "two", "three"):
+        caller.ask("type", text=word)
+    caller.wait_for("mark", text="THREE")
+    assert caller.paper() == ["HI", "one", "ONE", "two", "TWO", "three", "THREE"]
+
+
+def test_a_reload_picks_the_conversation_up(site, garden):
+    first = site.call()
+    first.start(name="garden", text=garden)
+    first.say("My roses ignore me")
+    first.leave()
+    second = site.call()
+    assert second.ask("resume", token=first.token)["resumed"]
+    found = second.wait_for("visit")
+    assert found["about"] == {"mode": "eliza", "version": 1966, "script": "garden", "system": "stand-alone"}
+    assert [mark["text"] for mark in found["paper"]] == first.paper()
+    assert second.say("My roses ignore me")["text"] == "SO THE ROSES IGNORE YOU"  # the rule's second reply
+
+
+def test_a_second_tab_takes_the_visit_over(site):
+    first, second = site.call(), site.call()
+    first.start()
+    second.ask("resume", token=first.token)
+    first.wait_for("moved")
+    assert "no line" in first.ask("type", text="hello")["error"]
+    first.leave()
+    assert second.say("hello")["text"]
+
+
+def test_visitors_do_not_see_each_other(site):
+    one, other = site.call(), site.call()
+    one.start()
+    other.start()
+    other.ask("watch", on=True)
+    assert other.wait_for("panel")["visits"] == 2
+    assert "ZEPPELIN" in json.dumps(one.say("My zeppelin is missing"))
+    while not other.wait_for("panel")["lamps"]["ic"].strip("0"):
+        pass
+    for line in ("one", "two", "three", "four"):  # past a turn on which a memory would come back
+        other.say(line)
+    assert "ZEPPELIN" not in json.dumps(other.events).upper()
+    assert not site.call().ask("resume", token="a guess")["resumed"]
+
+
+def test_a_full_server_says_so_until_an_abandoned_tab_is_given_up(site, monkeypatch):
+    site.conversations.most = 1
+    monkeypatch.setattr(sessions, "GRACE", 0)
+    first, second = site.call(), site.call()
+    first.start()
+    assert "is full" in second.ask("start", version=1966, tape=300)["error"]
+    assert first.start()  # starting again needs no second line
+    first.leave()
+    second.ask("watch", on=True)
+    second.wait_for("panel", visits=0)
+    assert not second.ask("resume", token=first.token)["resumed"]
+    assert second.start()
+
+
+def test_a_silent_visitor_is_hung_up_on(site, monkeypatch):
+    monkeypatch.setattr(session, "IDLE", 0)
+    caller = site.call()
+    caller.start()
+    caller.wait_for("state", state="closed")
+    assert "line has been freed" in caller.paper("notice")[0]
+    assert "Start again" in caller.ask("type", text="hello")["error"]
+
+
+def test_a_farewell_ends_the_visit(site):
+    caller = site.call()
+    caller.start(name="rules", text="/spade/ => /shovel/")
+    assert caller.say("bye")["text"]
+    assert caller.wait_for("state", state="closed")
+
+
+def test_at_true_speed_loading_shows_progress_and_can_be_given_up(open_site):
+    caller = open_site(authentic=True).call()
+    caller.ask("start", version=1966, tape=300)
+    first, second = (caller.wait_for("progress")["instructions"] for _ in range(2))
+    assert second > first
+    caller.ask("end")
+    assert caller.wait_for("state", state="closed")
+    assert not caller.paper("fault", "greeting")
+
+
+def test_at_true_speed_the_wait_for_loading_can_be_skipped(open_site):
+    caller = open_site(authentic=True).call()
+    caller.ask("start", version=1966, tape=300)
+    caller.wait_for("progress")
+    caller.ask("skip")
+    assert caller.wait_for("mark", kind="greeting")
+    assert all(event["share"] < 0.9 for event in caller.events if event["event"] == "progress")
+
+
+def test_a_script_is_laid_open(site, garden):
+    opened = site.call().ask("script", name="garden", text=garden)["dictionary"]
+    entries = {entry["word"]: entry for entry in opened["entries"]}
+    assert opened["greeting"] == "WELCOME TO THE SHED"
+    assert (entries["MY"]["rank"], entries["MY"]["substitution"]) == (2, "YOUR")
+    assert entries["MY"]["rules"][0] == {
+        "pattern": "0 YOUR (/FLOWER) 0",
+        "answers": ["HOW MUCH SUN DO YOUR 3 GET", "SO THE 3 4"],
+    }
+    assert (entries["ROSES"]["tags"], entries["DANDELIONS"]["link"]) == (["FLOWER"], "WEEDS")
+    assert entries["MEMORY"]["remembers"] == "MY"
+    assert entries["NONE"]["rules"][0]["answers"] == ["WHAT ELSE IS GROWING"]
+
+
+def test_a_faulty_script_gets_messages_by_line(site, garden):
+    opened = site.call().ask("script", name="garden", text=garden.replace("=WEEDS", "=WEED"))
+    assert opened["dictionary"] is None
+    assert (opened["problems"][0]["line"], opened["problems"][0]["severity"]) == (7, "error")
+
+
+def test_a_page_with_its_own_paper_is_sent_none_and_not_waited_for(site):
+    caller = site.call()
+    record = {"turns": [{"say": "one", "reply": "ONE"}]}
+    echo = {"version": 1966, "name": "echo", "text": "(HI) (NONE ((0) (1) (AGAIN 1)))"}
+    caller.ask("start", **echo, record=record, own_paper=True)
+    visit = caller.wait_for("visit")
+    assert (visit["paper"], visit["heading"]["greeting"]) == ([], "HI")
+    replayed = caller.ask("replay", **echo, record=record)["record"]
+    assert replayed["turns"][0]["why"]["source"] == "NONE"
+    assert caller.say("two")["text"] == "AGAIN TWO"
+    assert len(site.conversations) == 1
+    watcher = site.call()
+    watcher.ask("watch", on=True)
+    caller.leave()
+    watcher.wait_for("panel", visits=0)
+
+
+def test_a_dropped_files_bytes_are_decoded_as_the_commands_do(site):
+    def decode(data):
+        return caller.ask("decode", base64=base64.b64encode(data).decode())
+
+    caller = site.call()
+    for encoding in ("utf-8-sig", "utf-16", "cp1252"):
+        assert decode("(MÈRE)\r\n".encode(encoding))["text"] == "(MÈRE)\n"
+    assert "not plain text" in decode(b"\x7fELF\0\1\2\3")["error"]
+
+
+def test_a_class_in_step_gets_the_right_replies_and_can_look_back(site):
+    """Turns that keep others waiting leave no checkpoints, so looking back replays more."""
+    lines = ["My job bores me.", "You are slow.", "Why?", "Nothing", "I am sad."] * 2
+    with ctss.System() as system, system.eliza() as doctor:
+        expected = [doctor.say(line) for line in lines]
+    callers = [site.call() for _ in range(4)]
+    for caller in callers:
+        caller.start()
+
+    async def type_together(line):
+        for caller in callers:
+            await caller.socket.send_json({"do": "type", "text": line})
+
+    for line, reply in zip(lines, expected, strict=True):
+        site.run(type_together(line))
+        assert {caller.wait_for("mark", kind="reply")["text"] for caller in callers} == {reply}
+    for conversation in site.conversations._open:
+        with conversation.fork() as other:
+            other.rewind(1)
+            assert other.say(lines[-1]) == expected[-1]
+
+
+def test_only_brief_turns_are_taken_in_the_event_loop(site, monkeypatch):
+    """A long one is taken again in a thread, and comes out the same."""
+    lines, threads, take_turn = (
+        ["My job bores me.", "You are slow.", "Why?", "Nothing"],
+        [],
+        RunningEliza.take_turn,
+    )
+
+    def noting(eliza, typed, *deadline):
+        threads.append((lines.index(typed), threading.current_thread().name.startswith("web")))
+        return take_turn(eliza, typed, *deadline)
+
+    with ctss.System() as system, system.eliza() as doctor:
+        expected = [doctor.say(line) for line in lines]
+    caller = site.call()
+    caller.start()
+    monkeypatch.setattr(RunningEliza, "take_turn", noting)
+    replies = [caller.say(line)["text"] for line in lines[:2]]
+    monkeypatch.setattr("ctss._eliza.guest._SLICE", 500)
+    replies += [caller.say(line)["text"] for line in lines[2:]]
+    assert replies == expected
+    assert threads[:3] == [(0, False), (1, False), (2, False)]
+    assert threads[-2:] == [(2, True), (3, True)]
