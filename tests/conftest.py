@@ -145,3 +145,9 @@ def invoke(tmp_path, monkeypatch):
 
     yield run
     log.setLevel(logging.NOTSET)
+
+
+@pytest.fixture
+def digits(monkeypatch):
+    """Numbers reach ELIZA as they are typed, for tests of the 1965 program's bug."""
+    monkeypatch.setattr("ctss._eliza.typed.spell_numbers", lambda text: (text, {}))

@@ -57,11 +57,14 @@ def versions(catalog: Catalog | None) -> list[int]:
 
 
 def select(catalog: Catalog | None, version: int | str | None, choice: ScriptChoice) -> Selection:
-    """With no catalog there is no CTSS, and only the stand-alone ELIZA."""
+    """With no catalog there is no CTSS, and only the stand-alone ELIZA.
+
+    Unless a version is named, a script of one's own goes to the 1966 program, which obeys all of it.
+    """
     if str(version) not in ("None", *map(str, PROGRAMS)):
         raise ScriptError(f"There is no ELIZA of {version}. Choose {' or '.join(map(str, PROGRAMS))}.")
     script = _read(choice)
-    meant_for = None if isinstance(script, int | None) else script.version
+    meant_for = None if isinstance(script, int | None) else PUBLISHED.version
     program = PROGRAMS[int(version or meant_for or versions(catalog)[0])]
     if program.version not in versions(catalog):
         raise NotInstalledError(f"{program.title} comes with Team ELIZA's kit. {HOW_TO_INSTALL}")

@@ -1,13 +1,14 @@
 """Lines as people type them today, made safe for CTSS and ELIZA.
 
 To CTSS, ? and @ wipe the line, and " and # rub out a character. To ELIZA, brackets make lists, and a
-leading + or * starts a lesson. What is left is letters, digits, periods, commas, and apostrophes
-and hyphens inside words.
+leading + or * starts a lesson, and a number damages its lists. What is left is letters, periods, commas,
+and digits, apostrophes and hyphens inside words.
 """
 
 import re
 import textwrap
 
+from ctss._eliza.numerals import spell_numbers
 from ctss._letters import LONGEST_WORD, plain, show
 
 MAX_CHARACTERS = 400
@@ -15,6 +16,7 @@ MAX_CHARACTERS = 400
 MAX_WORDS = 90
 
 _LOOKED_AT = 50 * MAX_CHARACTERS
+_LONGEST_NOTICE = 80
 _SMILEY = re.compile(r"(?<!\d)[:;=]['-]?[()]+(?!\w)|(?<!\S)(?:[:;]-?[DPpOo/|]|<3+)(?!\w)")
 _UNPRINTABLE = re.compile(r"[^A-Za-z0-9 .,'-]")
 _UNTEACHABLE = re.compile(r"[^A-Za-z0-9 .,'()=*/+-]")
@@ -23,15 +25,20 @@ _WORD = re.compile(r"[A-Za-z0-9']+|\S")
 _LONG_WORD = re.compile(rf"([A-Za-z0-9'-]{{{LONGEST_WORD}}})[A-Za-z0-9'-]+")
 
 
-def clean(typed: str, teaching: bool = False) -> tuple[str, str | None]:
-    """Return the text to type, which may be empty, and a notice if something that matters was lost.
+def clean(typed: str, teaching: bool = False, *, digits: bool = False) -> tuple[str, str | None]:
+    """Return the text to type, which may be empty, and a notice if something that matters was changed.
 
-    With `teaching`, the marks that the 1965 teaching mode needs are kept: ( ) = * / +
+    With `digits`, numbers are not put into words. With `teaching` they are not either, and the marks that
+    the 1965 teaching mode needs are kept: ( ) = * / +
     """
     notices = []
     text = plain(typed[:_LOOKED_AT])
     if not teaching:
         text = _SMILEY.sub(" ", text)
+    if not (teaching or digits):
+        text, spelled = spell_numbers(text)
+        if spelled:
+            notices.append(_spelling_notice(spelled))
     text = _repunctuate(text)
 
     foreign = _UNTEACHABLE if teaching else _UNPRINTABLE
@@ -60,6 +67,12 @@ def fold(text: str, width: int) -> list[str]:
     """Break text at blanks into lines of at most `width`; only a word longer than that is split."""
     text = " ".join(text.split())
     return [text] if 0 < len(text) <= width else textwrap.wrap(text, width, break_on_hyphens=False)
+
+
+def _spelling_notice(spelled: dict[str, str]) -> str:
+    changes = ", ".join(f"{number} as {words}" for number, words in spelled.items())
+    what = changes if len(changes) <= _LONGEST_NOTICE else "the numbers in words"
+    return f"Typed {what}, since digits upset the 1965 program."
 
 
 def _repunctuate(text: str) -> str:

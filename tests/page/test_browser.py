@@ -132,7 +132,7 @@ def test_weizenbaums_eliza_and_a_plain_line_at_once(ctss_site, session):
     expect(other.get_by_role("button", name="Interrupt")).to_be_visible()
 
 
-def test_the_1965_cards_a_crash_taken_back_and_a_lesson_taken_away(ctss_site, session):
+def test_the_1965_cards_a_crash_taken_back_and_a_lesson_taken_away(ctss_site, session, digits):
     page = session(ctss_site)
     card = page.locator("#why")
     start(page)

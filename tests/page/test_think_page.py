@@ -58,7 +58,9 @@ def test_it_plays_to_the_end_on_a_phone_and_gives_the_keyboard_back(site, sessio
     expect(page.get_by_role("button", name="Watch it think")).to_be_focused()
 
 
-def test_a_loop_that_prints_nothing_has_a_card_that_leads_to_its_cause(ctss_site, session, monkeypatch):
+def test_a_loop_that_prints_nothing_has_a_card_that_leads_to_its_cause(
+    ctss_site, session, monkeypatch, digits
+):
     monkeypatch.setattr("ctss._eliza.original.Original.most_work", 3_000_000)
     page = session(ctss_site)
     page.locator("#start-script").select_option(

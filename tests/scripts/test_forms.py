@@ -109,3 +109,9 @@ def test_a_title_may_stand_before_the_greeting(play):
 def test_a_stray_zero_byte_is_named(padding):
     [problem] = check_script(b"(HI THERE)\n(NONE ((0) (GO\0 ON)))" + padding, "x")
     assert "zero byte" in problem.message
+
+
+def test_a_script_of_ones_own_goes_to_the_program_that_obeys_it_unless_another_is_named(system):
+    source = "(HI) (DOG ((0 BIG 0) (A BIG ONE)) ((0) (NEWKEY))) (CAT ((0) (MEOW))) (NONE ((0) (GO ON)))"
+    with system.eliza(source) as eliza, system.eliza(source, version=1965) as original:
+        assert (eliza.say("dog and cat"), original.say("dog and cat")) == ("MEOW", "NEWKEY")

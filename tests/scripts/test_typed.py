@@ -7,6 +7,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from ctss._eliza.numerals import has_number
 from ctss._eliza.typed import MAX_CHARACTERS, MAX_WORDS, clean, fold
 
 seeded = settings(derandomize=True, deadline=None, database=None, max_examples=200)
@@ -32,7 +33,7 @@ def test_the_shared_cases(shared_folder):
         ("I can\u00b4t", "I can't"),
         ("fine :-( :D <3", "fine"),
         ("it was (I think): late", "it was I think, late"),
-        ("at 10:30 I ate 3.5 pies", "at 10 30 I ate 3.5 pies"),
+        ("R2D2 likes B12", "R2D2 likes B12"),
         ("rock&roll", "rock and roll"),
         ("*sigh* he/she [sic]", "sigh he she sic"),
         ("\u0153uvre \ufb01n Stra\u00dfe \u0141\u00f3d\u017a", "oeuvre fin Strasse Lodz"),
@@ -99,6 +100,51 @@ def test_anything_comes_out_safe_and_settled(typed):
     assert len(text) <= MAX_CHARACTERS
     assert "-" not in text.split()  # a lone hyphen continues the line, for the 1966 ELIZA
     assert clean(text) == (text, None)
+    assert not has_number(text)
+
+
+NUMBERS = {
+    "My daughter is 7.": "My daughter is seven.",
+    "0, 13, 40, 99, 101": "zero, thirteen, forty, ninety nine, one hundred one",
+    "1,200,005 or 1,2": "one million two hundred thousand five or one, two",
+    "the 1st, 12th, 20th and 23RD": "the first, twelfth, twentieth and twenty third",
+    "1966 1905 1900": "nineteen sixty six nineteen oh five nineteen hundred",
+    "2005 or 2024": "two thousand five or twenty twenty four",
+    "the 1960s, the '80s, my 20's": "the nineteen sixties, the eighties, my twenties",
+    "$1, $4.50, \u00a30.01": "one dollar, four dollars fifty cents, one penny",
+    "US$2.5m, 20 \u20ac": "US two point five million dollars, twenty euros",
+    "at 10:30, 7:05pm or 9:00": "at ten thirty, seven oh five pm or nine o'clock",
+    "6am, 8:00 PM, 6.15 pm": "six am, eight PM, six fifteen pm",
+    "3.14 and .5": "three point one four and point five",
+    "-5\u00b0 and 50%": "minus five degrees and fifty percent",
+    "flat 14B, #2": "flat fourteen B, number two",
+    "a 7-year-old with covid-19": "a seven-year-old with covid-nineteen",
+    "5-10 days": "five to ten days",
+    "1/2 or 3/4, 24/7": "one half or three quarters, twenty four seven",
+    "007 on 555-0100": "zero zero seven on five five five zero one zero zero",
+    "\uff17 \u0667": "seven seven",
+}
+
+
+@pytest.mark.parametrize("typed", NUMBERS, ids=ascii)
+def test_numbers_are_typed_in_words(typed):
+    text, notice = clean(typed)
+    assert (text, notice[:5], "Left out" in notice) == (NUMBERS[typed], "Typed", False)
+
+
+def test_the_notice_says_what_a_number_became():
+    assert clean("I am 7")[1] == "Typed 7 as seven, since digits upset the 1965 program."
+    assert len(clean("9" * 20_000)[1]) < 200
+
+
+def test_digits_can_be_kept_while_all_else_is_cleaned():
+    assert clean("Caf\u00e9 at 10:30, 3.5 pies?", digits=True) == ("Cafe at 10 30, 3.5 pies.", None)
+
+
+@seeded
+@given(st.lists(st.sampled_from([*"0019 .,:-/$%#'<sab", "st", "pm", "12", "000", "\u20ac"]), max_size=12))
+def test_no_number_gets_through(pieces):
+    assert not has_number(clean("".join(pieces))[0])
 
 
 def test_fold_breaks_only_at_blanks():

@@ -82,14 +82,14 @@ def test_published_scripts_play(start, shared, name):
         assert doctor.notice is None
 
 
-def test_a_crash_on_a_number_is_shown_explained_and_survived(system):
+def test_a_crash_on_a_number_is_shown_explained_and_survived(system, digits):
     with system.eliza(200) as doctor:
         assert "PROTECTION MODE VIOLATION" in doctor.say("I am 42 years old.")
         assert "1965" in doctor.notice
         assert doctor.say("Men are all alike.") == "IN WHAT WAY"
 
 
-def test_no_number_hangs_the_conversation(system):
+def test_no_number_hangs_the_conversation(system, digits):
     notices = []
     with system.eliza(200) as doctor:
         for number in (0, 2, 7, 12, 24, 42, 99, 100, 365, 999, 1966, 7094, 20000, 123456789):

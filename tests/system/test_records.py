@@ -184,7 +184,7 @@ def test_a_fork_holds_nobody_elses_typing_and_stores_nothing(system):
     assert (system.files("v01"), doctor.turns[-1].crashed) == (before, False)
 
 
-def test_a_crash_is_a_field_and_can_be_taken_back(system):
+def test_a_crash_is_a_field_and_can_be_taken_back(system, digits):
     doctor = system.eliza(200)
     replies(doctor, "My dog is ill", "I am 42 years old.")
     assert (doctor.turns[-1].crashed, doctor.why) == (True, None)
@@ -205,7 +205,7 @@ def test_a_crash_is_a_field_and_can_be_taken_back(system):
         ("I want newkey", None),
     ],
 )
-def test_misfires_are_named(system, typed, misfire):
+def test_misfires_are_named(system, typed, misfire, digits):
     doctor = system.eliza(200)
     doctor.say(typed)
     turn = doctor.turns[0]
@@ -215,7 +215,7 @@ def test_misfires_are_named(system, typed, misfire):
 def test_a_taught_script_plays_as_the_taught_program_does(system, shared):
     taught = system.eliza(200)
     replies(taught, "* hi ((hi 0) (hello from 2))", "+", "rank hi 9", "start")
-    reloaded = system.eliza(taught.script_text())
+    reloaded = system.eliza(taught.script_text(), version=1965)
     published = json.loads((shared / "transcripts" / "eliza-cacm-200.json").read_text())["turns"]
     lines = ["hi to my cat", *(turn["say"] for turn in published[:-1])]  # the last comes from a counter
     assert reloaded.greeting == taught.greeting
