@@ -1,34 +1,15 @@
 """A typewriter for programs: type a line, and get back all that CTSS prints until it wants another."""
 
-import re
 import time
 from contextlib import suppress
 from typing import Self
 
-from ._errors import AccountError, Error, HungUpError, TimedOutError
-from ._line import LONGEST_LINE, Line, State
+from ._errors import Error, HungUpError, TimedOutError
+from ._line import Line, LoopingError, State, check_logged_in, check_typable, trim
 
+__all__ = ["TIMEOUT", "Session", "Typist", "check_typable"]
 TIMEOUT = 60.0
-_LOGIN_CHATTER = re.compile(r"^(W +\d|R \d*\.|Password|READY).*\n?", re.MULTILINE)
 _MOST_OUTPUT = 8_000_000  # characters from one command
-
-
-class LoopingError(TimedOutError):
-    """The guest has computed or printed too much, however long that took."""
-
-
-def check_typable(text: str) -> None:
-    if wrong := re.search(r"[^\t -~]", text):
-        raise Error(
-            f"A typewriter has no key for {wrong[0]!r}, in column {wrong.start() + 1}. Use plain ASCII."
-        )
-    if len(text) > LONGEST_LINE:
-        raise Error(f"That line has {len(text)} characters, and CTSS takes {LONGEST_LINE}. Split it.")
-
-
-def trim(printed: str) -> str:
-    """Without carriage returns, blanks at the ends of lines, or empty lines at the end."""
-    return "\n".join(line.rstrip(" ") for line in printed.replace("\r", "").split("\n")).rstrip("\n")
 
 
 class Typist:
@@ -71,12 +52,7 @@ class Typist:
         return self.wait()
 
     def expect_login(self, printed: str) -> None:
-        if self.state is State.CLOSED and not _LOGIN_CHATTER.sub("", printed).strip():
-            raise HungUpError("CTSS hung up during the login. Try again.")
-        if " LOGGED IN  " not in printed:
-            said = _LOGIN_CHATTER.sub("", printed)
-            cure = "`ctss user list --passwords` shows the accounts, and who is logged in."
-            raise AccountError(f"CTSS refused the login. {cure} It said:\n{said}")
+        check_logged_in(printed, self.state)
 
     def log_out(self) -> None:
         """A plain hang-up would leave the running program saved in the account."""

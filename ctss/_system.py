@@ -18,9 +18,9 @@ from ._errors import AccountError, HungUpError
 from ._home.ownership import Ownership
 from ._home.service import Service
 from ._home.storage import Storage
-from ._line import State
+from ._line import State, check_typable
 from ._paths import user_path
-from ._session import Session, Typist, check_typable
+from ._session import Session, Typist
 
 if TYPE_CHECKING:
     from ._debugger.session import Debugger

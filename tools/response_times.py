@@ -16,11 +16,9 @@ import click
 
 from ctss._disk import text
 from ctss._disk.names import FileName
-from ctss._home.installation import Installation
-from ctss._home.logins import Logins
-from ctss._home.private import InlineDriver
+from ctss._home.logins import VISITORS
 from ctss._supervisor import kernel
-from ctss._supervisor.private import PrivateCtss
+from ctss._supervisor.private import PrivateCtss, dial, furnish
 from ctss._supervisor.running import RunningCtss
 from emu7094 import INSTRUCTION_US, Disks, Typewriter
 
@@ -85,29 +83,26 @@ class Room:
     def __init__(self, disks: Disks, scripts: Sequence[Script], seed: int) -> None:
         self._ctss = RunningCtss(disks.fork(), datetime(1965, 12, 1, 9)).boot()
         self._random = random.Random(seed)
-        logins = Logins(Installation.driven_by(InlineDriver(self._ctss)))
         # Every account is made first, since the program that makes them takes up one of CTSS's 30 places.
-        callers = [self._dial(logins) for _ in scripts]
-        self.users = [self._log_in(*caller, script) for caller, script in zip(callers, scripts, strict=True)]
+        callers = [self._dial(name) for name in VISITORS[: len(scripts)]]
+        self.users = [self._log_in(caller, script) for caller, script in zip(callers, scripts, strict=True)]
         self._ctss.set_authentic_timing()
         self._start = self._ctss.machine.clock
         self.busy = 0.0  # seconds in which CTSS was running or swapping for someone
         for user in self.users:
             user.types_at = self._think()
 
-    def _dial(self, logins: Logins) -> tuple[PrivateCtss, Typewriter]:
-        call = self._ctss.lines.dial(model="1050")
-        assert call
-        account = logins.lend_visitor(call, {FileName("SQUARE", "MAD"): text.to_cards(_PROGRAM)})
-        return PrivateCtss(self._ctss, call, account), call.typewriter
+    def _dial(self, name: str) -> PrivateCtss:
+        caller = dial(self._ctss, name, model="1050")
+        furnish(self._ctss, caller.account, {FileName("SQUARE", "MAD"): text.to_cards(_PROGRAM)})
+        return caller
 
-    def _log_in(self, caller: PrivateCtss, typewriter: Typewriter, script: Script) -> User:
-        caller.command(f"login {caller.account.name}")
-        _expect("LOGGED IN", caller.command(caller.account.password))
+    def _log_in(self, caller: PrivateCtss, script: Script) -> User:
+        caller.log_in()
         if script is PATIENT:
             caller.command("r eliza")
             _expect("INPUT", caller.command("200"))
-        return User(typewriter, script)
+        return User(caller.typewriter, script)
 
     @property
     def _now(self) -> float:

@@ -8,9 +8,9 @@ import click
 from .._errors import Error, HungUpError
 from .._home.ownership import connect
 from .._letters import plain
-from .._line import Line, State
+from .._line import Line, State, check_typable
 from .._notices import progress, warn
-from .._session import Typist, check_typable
+from .._session import Typist
 from ._typing import QUIT, Keys
 
 #: Windows has no quit signal, but its Ctrl-Break reaches a busy program in the same way.

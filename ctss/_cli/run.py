@@ -5,11 +5,11 @@ import click
 from .._errors import Error, HungUpError, TimedOutError
 from .._home.ownership import connect
 from .._home.service import Service
-from .._line import State
+from .._line import State, check_typable, trim
 from .._notices import warn
 from .._programs import diagnosis
 from .._programs.failures import NO_SUCH_COMMAND, failure, runcom_finished
-from .._session import Typist, check_typable, trim
+from .._session import Typist
 from ._options import speed_option
 
 _WAITING = "The program wanted more typing, and was stopped. Give its input as further arguments."

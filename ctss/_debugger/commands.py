@@ -6,8 +6,8 @@ from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple
 
 from .._errors import Error
+from .._line import check_typable
 from .._programs.maps.model import ADDRESS, Mode
-from .._session import check_typable
 from . import locations, report
 from .engine import Engine, Event
 from .expressions import Expression, parse

@@ -2,16 +2,17 @@
 
 import threading
 from collections.abc import Sequence
+from datetime import datetime
 from typing import Any, Self
 
 from emu7094 import CORE_B, Disks, Stop
 
 from .._disk.names import file_name
 from .._errors import Error, FileError
-from .._home import private
+from .._line import trim
 from .._notices import warn
 from .._programs.maps.mapping import map_program
-from .._session import trim
+from .._supervisor import private
 from .commands import Commands
 from .engine import Engine
 from .locations import first_statement
@@ -28,7 +29,7 @@ def start(disks: Disks, user: str, program: str, arguments: Sequence[str] = ()) 
     source_map = map_program(disks, user, name.name1)
     for warning in source_map.warnings:
         warn(warning)
-    guest, main = private.log_in(disks, user), source_map.main
+    guest, main = private.log_in(disks, datetime.now(), user), source_map.main
     first = [first_statement(main, next(iter(main.entries.values())))] if main else EVERYWHERE
     guest.machine.set_breakpoints(CORE_B + address for address in first)
     guest.send(" ".join(["r", name.name1, *arguments]).lower())

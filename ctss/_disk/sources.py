@@ -6,14 +6,20 @@ A MAD card has its label in 1-10, R or a continuation digit in 11, and the state
 printout moves the mark to 12 and the statement to 13-79, with the card's number from 81.
 """
 
+import json
 import re
 from dataclasses import dataclass
 from pathlib import PurePosixPath
 
+from emu7094 import Disks
+
 from .._errors import FileError
 from .._notices import warn
 from . import text
+from .filesystem import FileSystem
+from .names import FileName, Folder, to_host_name
 
+LABEL = "sources"  # of the disks; see `host_names`
 LANGUAGES = ("MAD", "FAP")
 READ_COLUMNS = 72  # the rest of a card is for its number
 _STATEMENT_COLUMNS = 61
@@ -99,3 +105,17 @@ def _is_harmless(line: str, name2: str, is_numbered: bool) -> bool:
     if re.fullmatch(r"[A-Z]\w{4}\d{3}", tail):
         return True
     return bool(re.fullmatch(r"\w[\w .]*", tail)) and (is_numbered or is_apart)
+
+
+def host_names(disks: Disks, folder: Folder) -> dict[FileName, str]:
+    """The names that a directory's files had on the host, where the name under CTSS does not give that."""
+    names = json.loads(disks.labels.get(LABEL, "{}")).get(folder.name, {})
+    return {FileName(*name.split()): path for name, path in names.items()}
+
+
+def read_source(files: FileSystem, folder: Folder, name: FileName) -> Source:
+    content = text.to_text(words := files.read(folder, name))
+    if content is None:  # a card has a character with no code
+        content = "\n".join(text.from_cards(words))
+    path = host_names(files.disks, folder).get(name, to_host_name(name))
+    return Source(path, text.host_lines(content, name.name2))

@@ -7,8 +7,7 @@ from typing import Protocol, Self
 from emu7094 import Machine, Stop
 
 from .._errors import TimedOutError
-from .._line import State
-from .._session import LoopingError
+from .._line import LoopingError, State
 
 _SLICE = 2_000_000  # instructions between looks at the deadline
 

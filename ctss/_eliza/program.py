@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 from emu7094 import Disks
 
-from .._session import check_typable
+from .._line import check_typable
 from .explain.explanation import Explanation
 from .guest import Guest
 from .original_core import InstalledDisks, Places

@@ -6,8 +6,7 @@ from dataclasses import replace
 from itertools import chain
 from typing import Self
 
-from .._line import State
-from .._session import LoopingError, trim
+from .._line import LoopingError, State, trim
 from .cost import Cost
 from .explain.inference import with_clauses, with_origin
 from .guest import Guest, run_until_input

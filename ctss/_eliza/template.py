@@ -9,6 +9,7 @@ import threading
 from collections.abc import Callable, Hashable
 from contextlib import AbstractContextManager, suppress
 from dataclasses import dataclass
+from datetime import datetime
 from functools import cached_property, partial
 from typing import TYPE_CHECKING
 from weakref import WeakValueDictionary
@@ -18,14 +19,13 @@ from emu7094 import Disks, text_to_words
 from .._disk import text
 from .._disk.filesystem import FileSystem
 from .._disk.names import TAPE, FileName
+from .._disk.orders import PORTER
 from .._errors import ScriptError
-from .._home import private
 from .._home.catalog import Catalog
-from .._home.file_agent import PORTER
 from .._home.service import Service
-from .._line import State
+from .._line import LoopingError, State, trim
 from .._paths import data_folder
-from .._session import LoopingError, trim
+from .._supervisor import private
 from . import template_cache
 from .bare import BareEliza
 from .cost import Cost
@@ -170,7 +170,7 @@ class Template:
         assert self._catalog
         program, own = self.program, self.selection.script
         files = {FileName(TAPE, str(OWN_TAPE)): text.to_cards(self._cards)} if own else {}
-        guest = private.log_in(disks, files=files)
+        guest = private.log_in(disks, datetime.now(), files=files)
         before, printed = Cost.so_far(guest.machine), guest.login_message
         paper = [("system", guest.dial_message), ("command", f"login {guest.account.name.lower()}")]
         for command in program.commands(self.selection.tape):

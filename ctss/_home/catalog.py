@@ -4,9 +4,10 @@ import hashlib
 from dataclasses import dataclass
 
 from .._disk.filesystem import FileSystem
+from .._disk.masters import shown
 from .._disk.names import TAPE, FileName
-from . import master_copies, provenance
-from .file_agent import PORTER
+from .._disk.orders import PORTER
+from . import provenance
 from .installation import Installation
 
 
@@ -20,7 +21,7 @@ class Catalog:
 
 
 def read(system: Installation) -> Catalog:
-    digests = system.look(lambda: {name: _digest(system.files, name) for name in master_copies.shown(system)})
+    digests = system.look(lambda: {name: _digest(system.files, name) for name in shown(system.disks)})
     programs = {name.name1: digest for name, digest in digests.items() if name.name1 != TAPE}
     tapes = {int(n.name2): digest for n, digest in digests.items() if n.name1 == TAPE and n.name2.isdigit()}
     origins = {account: provenance.origin(system, account) for account in programs}

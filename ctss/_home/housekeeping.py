@@ -5,8 +5,8 @@ from collections.abc import Container
 from .._disk.accounts import RECORD_WORDS, Account
 from .._disk.filesystem import TEMPORARY
 from .._disk.names import SYSTEM, FileName, to_name
+from .._disk.orders import FileOrders
 from . import master_copies
-from .file_agent import FileOrders
 from .installation import Installation
 
 _TIME_USED = FileName("TIMUSD", "TIMACC")

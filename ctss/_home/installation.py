@@ -5,7 +5,6 @@ from collections.abc import Callable
 from contextlib import AbstractContextManager
 from datetime import datetime
 from functools import lru_cache
-from typing import Self
 
 from emu7094 import Disks
 
@@ -13,10 +12,10 @@ from .._disk import accounts
 from .._disk.accounts import ACCOUNTS, Account
 from .._disk.filesystem import Entry, FileSystem
 from .._disk.names import SYSTEM, FileName, Folder
+from .._disk.orders import FileOrders
 from .._errors import AccountError, HungUpError
-from .driver import Driver, Result
-from .file_agent import FileAgent, FileOrders
-from .thread import MachineThread
+from .file_agent import FileAgent
+from .thread import MachineThread, Result
 
 _parse_accounts = lru_cache(maxsize=1)(accounts.parse)
 
@@ -29,50 +28,32 @@ class Installation:
     ) -> None:
         self.disks, self.files = disks, FileSystem(disks)
         self._authentic, self._now = authentic, now
-        self._thread: MachineThread | None = None
-        self._running: tuple[Driver, FileAgent] | None = None
+        self._running: tuple[MachineThread, FileAgent] | None = None
         self._lock = threading.Lock()
         self._is_stopped = False
-
-    @classmethod
-    def driven_by(cls, driver: Driver) -> Self:
-        """A CTSS that is already running, and that is not the shared one."""
-        system = cls(driver.ctss.files.disks)
-        system._adopt(driver, is_shared=False)
-        return system
-
-    def _adopt(self, driver: Driver, is_shared: bool = True) -> tuple[Driver, FileAgent]:
-        self.files = driver.ctss.files
-        self._running = driver, FileAgent(driver, self.files, seeks_drafts=is_shared)
-        return self._running
 
     @property
     def is_running(self) -> bool:
         return self._running is not None
 
-    def _boot(self) -> tuple[Driver, FileAgent]:
+    def _boot(self) -> tuple[MachineThread, FileAgent]:
         with self._lock:
             self._check_not_stopped()
             if self._running:
                 return self._running
             thread = MachineThread(self.disks, self._now)
             thread.start(self._authentic)
-            self._thread = thread
-            return self._adopt(thread)
+            self.files = thread.ctss.files
+            self._running = thread, FileAgent(thread, self.files)
+            return self._running
 
     def _check_not_stopped(self) -> None:
         if self._is_stopped:
             raise HungUpError("CTSS has been shut down. Open a new System.")
 
     @property
-    def driver(self) -> Driver:
-        return self._boot()[0]
-
-    @property
     def thread(self) -> MachineThread:
-        self._boot()
-        assert self._thread
-        return self._thread
+        return self._boot()[0]
 
     def orders(self) -> AbstractContextManager[FileOrders]:
         return self._boot()[1].orders()
@@ -80,8 +61,8 @@ class Installation:
     def stop(self) -> None:
         with self._lock:
             self._is_stopped = True
-        if self._thread:
-            self._thread.stop()
+        if self._running:
+            self._running[0].stop()
 
     def look(self, job: Callable[[], Result]) -> Result:
         with self._lock:
@@ -107,7 +88,7 @@ class Installation:
             if self._running is None:
                 return self.disks.fork()
         with self.orders():  # not in the middle of replacing a file
-            ctss = self.driver.call(self.driver.ctss.fork)
+            ctss = self.thread.call(self.thread.ctss.fork)
         ctss.shut_down()
         return ctss.files.disks.fork()
 

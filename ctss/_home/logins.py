@@ -8,14 +8,15 @@ from dataclasses import replace
 
 from .._disk import accounts
 from .._disk.accounts import Account
+from .._disk.masters import reset_visitor
 from .._disk.names import FileName
 from .._errors import FileError, FullError
 from .._line import Output, State
 from .._notices import warn
 from .._supervisor.lines import OWNER_LINES, PUBLIC_LINES, Call
-from . import housekeeping, master_copies, sharing
-from .driver import DrivenLine
+from . import housekeeping, sharing
 from .installation import Installation
+from .thread import SharedLine
 
 VISITORS = [f"V{n:02}" for n in range(1, OWNER_LINES + 1)]
 FIRST_VISITOR_NUMBER = 9001
@@ -40,11 +41,11 @@ class Logins:
         self._lent: dict[str, Call] = {}  # guarded by the file agent's lock
 
     def dial(self, for_owner: bool) -> "CtssLine":
-        driver, limit = self._system.driver, OWNER_LINES if for_owner else PUBLIC_LINES
+        driver, limit = self._system.thread, OWNER_LINES if for_owner else PUBLIC_LINES
         return CtssLine(self, driver.dial(limit))
 
     def before_password(self) -> None:
-        system, driver = self._system, self._system.driver
+        system, driver = self._system, self._system.thread
         shared = {name for name, account in system.accounts().items() if account.is_open_to_all}
         deadline = time.monotonic() + _PATIENCE
         while driver.call(driver.ctss.lines.leaving) & shared and time.monotonic() < deadline:
@@ -56,13 +57,13 @@ class Logins:
 
     def after_password(self, call: Call) -> None:
         """The last user may have been logged out only as this one came in."""
-        system, driver = self._system, self._system.driver
+        system, driver = self._system, self._system.thread
         if name := driver.call(lambda: driver.ctss.lines.account_on(call)):
             with system.orders() as orders:
                 housekeeping.forget_cut_off_programs(system, orders, [name])
 
     def before_command(self, call: Call, command: str) -> None:
-        system, driver = self._system, self._system.driver
+        system, driver = self._system, self._system.thread
         if sharing.needs_preparing(command) and (
             name := driver.call(lambda: driver.ctss.lines.account_on(call))
         ):
@@ -91,7 +92,7 @@ class Logins:
             if name is None:
                 raise FullError("Every visitor's account is in use. Try again when someone has left.")
             visitor = system.account(name)
-            master_copies.reset_visitor(system, orders, visitor, files)
+            reset_visitor(orders, system.disks, visitor.folder, system.directory(visitor.folder), files)
         return visitor
 
     def lend_account(self, call: Call, name: str, privileges: int = accounts.NONE) -> Account:
@@ -116,7 +117,7 @@ class Logins:
 class CtssLine:
     """A line to CTSS. It adds the host's part in logging in."""
 
-    def __init__(self, logins: Logins, line: DrivenLine) -> None:
+    def __init__(self, logins: Logins, line: SharedLine) -> None:
         self._logins, self._line, self._call = logins, line, line.call
         self._notice, self._gave_password = "", False
 

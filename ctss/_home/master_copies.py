@@ -5,28 +5,20 @@ The accounts ELIZA and DOCTOR have their own copies, which are put right before 
 """
 
 import json
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 
 from .._disk.accounts import Account
 from .._disk.filesystem import LINKABLE, PROTECTED, READ_ONLY
+from .._disk.masters import LABEL, shown
 from .._disk.names import TAPE, FileName
-from .file_agent import PORTER, FileOrders
+from .._disk.orders import PORTER, FileOrders
 from .installation import Installation
 
 ACCOUNTS = ("ELIZA", "DOCTOR")
-_LABEL = "exhibits"
 
 
 def has_master(account: str, name: FileName) -> bool:
     return account in ACCOUNTS and (name == (account, "SAVED") or name.name1 == TAPE)
-
-
-def shown(system: Installation) -> dict[FileName, str]:
-    """Each master copy, and the account that it came from."""
-    return {
-        FileName(*name.split()): owner
-        for name, owner in json.loads(system.disks.labels.get(_LABEL, "{}")).items()
-    }
 
 
 def publish(system: Installation, account: Account, only: Sequence[FileName] | None = None) -> None:
@@ -42,15 +34,17 @@ def publish(system: Installation, account: Account, only: Sequence[FileName] | N
             if name not in masters or words != system.read(PORTER, name):
                 orders.put(PORTER, masters, name, words)
                 orders.set_mode(PORTER, name, READ_ONLY | PROTECTED | LINKABLE)
-    label = {str(name): owner for name, owner in (shown(system) | dict.fromkeys(names, account.name)).items()}
-    system.look(lambda: system.disks.labels.update({_LABEL: json.dumps(label)}))
+    label = {
+        str(name): owner for name, owner in (shown(system.disks) | dict.fromkeys(names, account.name)).items()
+    }
+    system.look(lambda: system.disks.labels.update({LABEL: json.dumps(label)}))
     system.save()
 
 
 def restore(system: Installation, orders: FileOrders, account: Account) -> None:
     """Bring back what a caller deleted. What one changed is kept, as ELIZA OLD or 200 OLD."""
     files = system.directory(account.folder)
-    for name, owner in shown(system).items():
+    for name, owner in shown(system.disks).items():
         if owner != account.name or (name in files and files[name].is_open):
             continue
         master = system.read(PORTER, name)
@@ -60,20 +54,3 @@ def restore(system: Installation, orders: FileOrders, account: Account) -> None:
             del files[name]
             orders.rename(account.folder, files, name, FileName(name[name.name1 == TAPE], "OLD"))
         orders.put(account.folder, files, name, master)
-
-
-def reset_visitor(
-    system: Installation, orders: FileOrders, visitor: Account, own: Mapping[FileName, Sequence[int]]
-) -> None:
-    """Leave a visitor's directory with only the links and these files: nothing of the last visitor's."""
-    files = system.directory(visitor.folder)
-    missing = shown(system).keys() - own.keys()
-    for name, entry in files.items():
-        if name in missing and entry.target == (PORTER, name):
-            missing.remove(name)
-        else:
-            orders.delete(visitor.folder, entry)
-    for name in sorted(missing):
-        orders.link(visitor.folder, name, PORTER)
-    for name, words in own.items():
-        orders.put(visitor.folder, {}, name, words)

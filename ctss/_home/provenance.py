@@ -15,20 +15,20 @@ from typing import Any
 
 from emu7094 import Disks
 
-from .._disk import text
+from .._disk import sources
 from .._disk.accounts import Account
 from .._disk.filesystem import FileSystem
 from .._disk.names import TAPE, FileName, Folder, to_host_name
-from .._disk.sources import LANGUAGES, Source
+from .._disk.orders import PORTER
+from .._disk.sources import LANGUAGES
 from .._errors import FileError
 from .._paths import data_folder, user_path
-from .file_agent import PORTER
 from .installation import Installation
 from .master_copies import ACCOUNTS
 
 KIT = "the kit"
 ORIGINALS = "originals"
-_BUILDS, _SOURCES = "builds", "sources"
+_BUILDS, _SOURCES = "builds", sources.LABEL
 _MAKE = FileName("MAKE", "RUNCOM")
 _CORE = 36  # where it starts in a SAVED file; the low half of the first word is its length
 
@@ -156,8 +156,7 @@ def mark_originals(disks: Disks, as_installed: Disks) -> None:
 
 def host_names(system: Installation, folder: Folder) -> dict[FileName, str]:
     """Only those that the name under CTSS does not give."""
-    names = system.look(lambda: _get(system.disks, _SOURCES, folder.name)) or {}
-    return {FileName(*name.split()): path for name, path in names.items()}
+    return system.look(lambda: sources.host_names(system.disks, folder))
 
 
 def note_host_names(
@@ -166,12 +165,3 @@ def note_host_names(
     names = host_names(system, folder) | {name: given.get(name, to_host_name(name)) for name in changed}
     unusual = {str(name): path for name, path in names.items() if path != to_host_name(name)}
     _change(system, _SOURCES, folder.name, unusual or None)
-
-
-def source(system: Installation, folder: Folder, name: FileName) -> Source:
-    content = text.to_text(words := system.read(folder, name))
-    if content is None:  # a card has a character with no code
-        content = "\n".join(text.from_cards(words))
-    return Source(
-        host_names(system, folder).get(name, to_host_name(name)), text.host_lines(content, name.name2)
-    )

@@ -8,14 +8,15 @@ from emu7094 import Disks
 from .._disk import check, text
 from .._disk.accounts import Account
 from .._disk.filesystem import Entry
+from .._disk.masters import shown
 from .._disk.names import FileName, Folder
-from .._disk.sources import Source
+from .._disk.orders import DRAFT, PORTER
+from .._disk.sources import Source, read_source
 from .._errors import FileError
 from .._supervisor.lamps import Lamps, Reading
 from . import catalog, master_copies, provenance, users
 from .catalog import Catalog
 from .console_session import ConsoleSession
-from .file_agent import DRAFT, PORTER
 from .installation import Installation
 from .logins import CtssLine, Logins
 from .storage import Storage
@@ -89,7 +90,8 @@ class Service:
                     orders.delete(folder, entry)
 
     def source(self, user: str, name: FileName) -> Source:
-        return provenance.source(self._system, self._folder(user), name)
+        folder = self._folder(user)
+        return self._system.look(lambda: read_source(self._system.files, folder, name))
 
     def host_names(self, user: str) -> dict[FileName, str]:
         return provenance.host_names(self._system, self._folder(user))
@@ -111,13 +113,13 @@ class Service:
 
     def master_copies(self) -> list[FileName]:
         """The programs and scripts that every visitor has."""
-        return list(master_copies.shown(self._system))
+        return list(shown(self._system.disks))
 
     def catalog(self) -> Catalog:
         """It is read again only if CTSS has opened a file since, for every conversation starts by asking."""
         system = self._system
-        calls = system.look(lambda: system.driver.ctss.kernel.directory_calls) if system.is_running else None
-        key = calls, master_copies.shown(system), provenance.labels(system)
+        calls = system.look(lambda: system.thread.ctss.kernel.directory_calls) if system.is_running else None
+        key = calls, shown(system.disks), provenance.labels(system)
         if self._catalog is None or self._catalog[0] != key:
             self._catalog = key, catalog.read(system)
         return self._catalog[1]

@@ -10,9 +10,10 @@ from emu7094 import text_to_words
 
 from .._disk.accounts import Account
 from .._disk.filesystem import PRIVATE, PROTECTED
+from .._disk.masters import shown
 from .._disk.names import PROBLEM, TAPE, FileName, Folder
+from .._disk.orders import PORTER, FileOrders
 from . import master_copies
-from .file_agent import PORTER, FileOrders
 from .installation import Installation
 
 _RUN = re.compile(rf"\s*(?:R|RESUME)\s+({'|'.join(master_copies.ACCOUNTS)})(?:\s.*)?")
@@ -40,7 +41,7 @@ def prepare(system: Installation, orders: FileOrders, account: Account, command:
 
 def _link_program(system: Installation, orders: FileOrders, folder: Folder, program: FileName) -> None:
     """With the scripts. A user's own file of any of those names is left as it is."""
-    files, masters = system.directory(folder), master_copies.shown(system)
+    files, masters = system.directory(folder), shown(system.disks)
     if program in masters and (program not in files or files[program].target):
         for name in sorted(masters.keys() - files.keys()):
             if name == program or name.name1 == TAPE:

@@ -6,7 +6,7 @@ import time
 from collections.abc import Callable
 from concurrent.futures import Future
 from datetime import datetime
-from typing import Any, Protocol
+from typing import Any, Protocol, TypeVar
 from weakref import WeakSet
 
 from emu7094 import Disks, MediaError, Pacer, Stop
@@ -15,10 +15,10 @@ from .._errors import DiskError, FullError, HungUpError
 from .._line import Output
 from .._supervisor.lines import Call
 from .._supervisor.running import UNDISTURBED, RunningCtss
-from .driver import Result
 from .saver import Saver
 from .storage import RUNNING
 
+Result = TypeVar("Result")
 _DIALLING_TRIES = 300
 _MOST_UNREAD = 16_384  # characters
 _EPOCH = datetime(1970, 1, 1)

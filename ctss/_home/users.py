@@ -6,9 +6,9 @@ from dataclasses import replace
 from .._disk import accounts
 from .._disk.accounts import Account
 from .._disk.names import PROBLEM, Folder
+from .._disk.orders import PORTER
 from .._errors import AccountError
 from . import provenance
-from .file_agent import PORTER
 from .installation import Installation
 
 _FIRST_NUMBER = 10

@@ -3,14 +3,15 @@
 import json
 import re
 import shlex
+from datetime import datetime
 from pathlib import Path
 
 import pytest
 
 from ctss._debugger.commands import COMMANDS
 from ctss._disk.names import SYSTEM
-from ctss._home import private
 from ctss._line import State
+from ctss._supervisor import private
 
 DOCS = Path(__file__).parents[2] / "docs"
 DEBUGGER, PROGRAMMING = (
@@ -86,7 +87,7 @@ def test_the_first_program_and_every_command_of_ctss(system, debug_on, invoke, t
     lines = main.splitlines(keepends=True)
     (tmp_path / "brief" / "brief.mad").write_text("".join([*lines[:12], mended, *lines[13:]]))
     assert "\nC T S S\n" in [invoke(*shlex.split(line)).stdout for line, _, _ in steps][-1]
-    try_each_command(private.log_in(system._service.clean_disks(), "brief"))
+    try_each_command(private.log_in(system._service.clean_disks(), datetime.now(), "brief"))
 
 
 def try_each_command(guest):

@@ -1,12 +1,13 @@
 """The real CTSS, from an IBM 1050."""
 
 import string
+from datetime import datetime
 
 import pytest
 
 from ctss._disk.layout import open_disks
-from ctss._home import private
 from ctss._line import State
+from ctss._supervisor import private
 from ctss._supervisor.private import PrivateCtss
 from emu7094 import INSTRUCTION_US, Error
 
@@ -15,7 +16,7 @@ from emu7094 import INSTRUCTION_US, Error
 def teletype(pristine):
     disks = open_disks(pristine / "disks.sqlite")
     disks.close()
-    return private.log_in(disks, "eliza")
+    return private.log_in(disks, datetime.now(), "eliza")
 
 
 @pytest.fixture

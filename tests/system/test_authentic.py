@@ -1,13 +1,14 @@
 """CTSS at its real pace, in emulated time alone."""
 
 import re
+from datetime import datetime
 
 import pytest
 
 from ctss._disk import text
 from ctss._disk.layout import open_disks
 from ctss._disk.names import FileName
-from ctss._home import private
+from ctss._supervisor import private
 from emu7094 import CYCLE_US, INSTRUCTION_US
 
 SPIN = [
@@ -22,7 +23,7 @@ SPIN = [
 def compiled(pristine):
     disks = open_disks(pristine / "disks.sqlite")
     disks.close()
-    user = private.log_in(disks, files={FileName("SPIN", "MAD"): text.to_cards(SPIN)})
+    user = private.log_in(disks, datetime.now(), files={FileName("SPIN", "MAD"): text.to_cards(SPIN)})
     user.command("mad spin")
     user.command("load spin")
     return user

@@ -6,7 +6,8 @@ import pytest
 
 import ctss
 from ctss._disk.names import Folder
-from ctss._home.file_agent import DRAFT, FileAgent
+from ctss._disk.orders import DRAFT
+from ctss._home.file_agent import FileAgent
 
 PROGRAM = "\ufeff\tprint comment $hi there$\r\n\tend of program\r\n"
 

@@ -8,9 +8,9 @@ import pytest
 
 import ctss
 from ctss._disk.names import FileName
-from ctss._home import private
 from ctss._home.storage import Storage
 from ctss._line import State
+from ctss._supervisor import private
 from ctss._supervisor.running import RunningCtss
 from emu7094 import CORE_B, Stop
 
@@ -57,7 +57,7 @@ def test_a_fork_in_the_middle_of_a_boot_does_what_the_original_does(disks):
 @pytest.mark.parametrize("work", WORK)
 def test_forks_given_the_same_typing_stay_equal_however_they_are_run(disks, work):
     user, lines, expected = WORK[work]
-    chance, start = random.Random(work), private.log_in(disks, user)
+    chance, start = random.Random(work), private.log_in(disks, datetime.now(), user)
     start.send(*lines)
     whole = start.fork()
     printed = finish(whole, iter([]))
@@ -73,7 +73,7 @@ def test_forks_given_the_same_typing_stay_equal_however_they_are_run(disks, work
 
 
 def test_forks_given_different_typing_do_not_see_each_other(disks):
-    one = private.log_in(disks, "guest")
+    one = private.log_in(disks, datetime.now(), "guest")
     other = one.fork()
     for session, word in ((one, "apples"), (other, "pears")):
         for line in ("edl fruit text", word, "", f"file {word}"):
@@ -91,7 +91,7 @@ def test_clean_disks_of_a_busy_system_have_its_files_and_do_not_follow_it(system
         disks = system._service.clean_disks()
         system.put("guest", "second", "text", "TWO")
         assert "FIRST" in line.run("listf")  # the shared system's user is still on
-    session = private.log_in(disks, "guest")
+    session = private.log_in(disks, datetime.now(), "guest")
     assert "ONE" in session.command("print first text").upper()
     assert FileName("SECOND", "TEXT") not in session.files.directory(session.account.folder)
 

@@ -14,12 +14,12 @@ from ctss._disk.filesystem import MASTER, FileSystem
 from ctss._disk.layout import DISK_TRACKS, DRUM, DRUM_TRACKS, UNITS, open_disks
 from ctss._disk.names import FileName, Folder
 from ctss._errors import DiskError
-from ctss._home import private
 from ctss._home.installation import Installation
 from ctss._home.recovery import salvage
 from ctss._home.service import Service
 from ctss._home.storage import RUNNING, Storage
 from ctss._session import Typist
+from ctss._supervisor import private
 from ctss._supervisor.boot import Operator
 from emu7094 import MediaError
 from tools import kill_test, soak
@@ -95,7 +95,7 @@ def test_a_kill_and_a_backup_while_twenty_elizas_swap_lose_nothing(home, server,
 
 def test_the_tracks_that_the_kernel_calls_free_are_those_of_no_file(system):
     """Saves leave those out while there are swap files."""
-    guest = private.log_in(system._service.clean_disks(), "slip")
+    guest = private.log_in(system._service.clean_disks(), datetime.now(), "slip")
     guest.command("runcom make")
     guest.command("delete * bcd")
     (checker := _Checker(guest.files, running=True)).walk()

@@ -10,13 +10,14 @@ import tempfile
 from collections.abc import Callable, Iterator
 from concurrent.futures import ProcessPoolExecutor
 from dataclasses import dataclass, replace
+from datetime import datetime
 from pathlib import Path
 from typing import NamedTuple
 
 import emu7094
 from ctss._disk.names import FileName
 from ctss._disk.text import to_cards
-from ctss._home import private
+from ctss._supervisor import private
 from emu7094._cpu import native
 
 from .._installed import clean_disks
@@ -82,7 +83,7 @@ def bare(work: Work) -> Timing:
 def mad() -> Timing:
     """The MAD program under CTSS. Loading it is timed too, and compiling it is not."""
     cards = to_cards(MAD_PROGRAM.read_text().splitlines())
-    guest = private.log_in(clean_disks(), files={FileName("WORK", "MAD"): cards})
+    guest = private.log_in(clean_disks(), datetime.now(), files={FileName("WORK", "MAD"): cards})
     guest.command("mad work")
     return _time(guest.machine, lambda: int(re.findall(r"CHECK = +(\d+)", guest.command("loadgo work"))[0]))
 

@@ -8,9 +8,9 @@ from ..._disk import accounts, text
 from ..._disk.accounts import ACCOUNTS, Account
 from ..._disk.filesystem import FileSystem
 from ..._disk.names import PROBLEM, SYSTEM, FileName, Folder
+from ..._disk.orders import MAILBOX, MAILBOX_WORDS, PORTER
 from ..._errors import DiskError
 from .. import file_agent
-from ..file_agent import MAILBOX, MAILBOX_WORDS, PORTER
 from ..installation import Installation
 from ..logins import FIRST_VISITOR_NUMBER, VISITOR_QUOTA, VISITORS
 
@@ -42,7 +42,7 @@ def file_agent_tape(disks: Disks) -> Tape:
     known[PORTER.name] = Account(
         PORTER.name, number, accounts.random_password(), PORTER.name, accounts.EVERYTHING
     )
-    source = package_files("ctss._home").joinpath("file_agent.mad").read_text().splitlines()
+    source = package_files("ctss._disk").joinpath("file_agent.mad").read_text().splitlines()
     directory = f"{PROBLEM:>6}{PORTER.name:6}"
     limits = [f"{_MOST_USERS:06}", f"{1:06}{_MOST_USERS:06}"]  # in all, and in party group 1
     records = (
@@ -60,7 +60,7 @@ def file_agent_tape(disks: Disks) -> Tape:
 
 
 def add_accounts(system: Installation) -> None:
-    typist = file_agent.log_in(system.driver, system.files)
+    typist = file_agent.log_in(system.thread, system.files)
     printed = "\n".join(typist.type(command) for command in ("mad porter", "ncload porter", "save porter"))
     typist.log_out()
     if "ERROR" in printed or ("PORTER", "SAVED") not in system.directory(PORTER):

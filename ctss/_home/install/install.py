@@ -12,6 +12,7 @@ from pathlib import Path
 from emu7094 import Disks
 
 from ..._disk.layout import open_disks
+from ..._disk.masters import reset_visitor
 from ..._errors import DiskError, Error, KitError
 from ..._notices import progress, warn
 from ..._paths import data_folder, for_shell, user_path
@@ -98,7 +99,8 @@ def complete(storage: Storage, disks: Disks, programs: Iterable[ProgramFolder]) 
             service.publish(name)
         with system.orders() as orders:
             for name in VISITORS:
-                master_copies.reset_visitor(system, orders, known[name], {})
+                folder = known[name].folder
+                reset_visitor(orders, system.disks, folder, system.directory(folder), {})
     finally:
         system.stop()
     provenance.mark_originals(disks, disks)

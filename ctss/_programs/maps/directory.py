@@ -2,6 +2,7 @@
 
 import re
 from contextlib import suppress
+from datetime import datetime
 from functools import cached_property
 
 from emu7094 import Disks
@@ -9,11 +10,10 @@ from emu7094 import Disks
 from ..._disk import text
 from ..._disk.filesystem import Entry, FileSystem
 from ..._disk.names import FileName, Folder
-from ..._disk.sources import READ_COLUMNS, Source
+from ..._disk.sources import READ_COLUMNS, Source, read_source
 from ..._errors import Error, FileError
-from ..._home import private, provenance
-from ..._home.installation import Installation
 from ..._notices import progress
+from ..._supervisor import private
 from ..._supervisor.private import PrivateCtss
 from ..decks import Deck, read_decks
 from .fap_listing import FapListing
@@ -31,13 +31,13 @@ class Directory:
 
     def __init__(self, disks: Disks, folder: Folder, user: str | None) -> None:
         self.folder, self.user, self._disks = folder, user, disks
-        self._system = Installation(disks)
+        self._files = FileSystem(disks)
         self._sources: dict[FileName, Source] = {}
         self._compiled: dict[FileName, tuple[Deck, Listing] | None] = {}
 
     @cached_property
     def entries(self) -> dict[FileName, Entry]:
-        return dict(sorted(self._system.directory(self.folder).items()))
+        return dict(sorted(self._files.directory(self.folder).items()))
 
     @cached_property
     def sources(self) -> list[FileName]:
@@ -54,7 +54,7 @@ class Directory:
         return found
 
     def read(self, name: FileName) -> list[int]:
-        entry, files = self.entries.get(name), self._system.files
+        entry, files = self.entries.get(name), self._files
         if entry and entry.records and not entry.target and not entry.is_open:  # spares reading the directory
             return files.contents(entry.first)[: entry.length]
         return files.read(self.folder, name)
@@ -63,7 +63,7 @@ class Directory:
         """It has no lines if it cannot be read."""
         if name not in self._sources:
             try:
-                found = provenance.source(self._system, self.folder, name)
+                found = read_source(self._files, self.folder, name)
                 lines = [line[:READ_COLUMNS].rstrip() for line in found.lines]
                 self._sources[name] = Source(found.path, lines)
             except FileError:
@@ -101,7 +101,7 @@ class Directory:
     @cached_property
     def _ctss(self) -> PrivateCtss:
         progress(f"Compiling listings of {self.folder.name}'s sources, on a copy of the system")
-        return private.log_in(self._disks, self.user)
+        return private.log_in(self._disks, datetime.now(), self.user)
 
 
 def _listing(source: FileName, words: list[int]) -> Listing:

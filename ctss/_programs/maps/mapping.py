@@ -15,8 +15,8 @@ from emu7094 import Disks
 from ..._disk.accounts import ACCOUNTS, parse
 from ..._disk.filesystem import FileSystem
 from ..._disk.names import PROBLEM, SYSTEM, FileName, Folder
+from ..._disk.orders import PORTER
 from ..._errors import AccountError, FileError
-from ..._home.file_agent import PORTER
 from ..decks import MAIN, Deck
 from .cache import cached
 from .directory import Directory
