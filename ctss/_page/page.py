@@ -1,14 +1,10 @@
-"""One open page, and what it may ask over its websocket.
-
-A request is a JSON object with "do", and gets an answer with the same "id", holding an "error" if it failed.
-All else that the page is sent has an "event".
-"""
+"""One open page, which asks over its websocket what `messages` declares."""
 
 import asyncio
 import json
 import socket
 import sys
-from collections.abc import Awaitable, Callable, Iterator
+from collections.abc import Awaitable, Callable, Iterator, Mapping
 from contextlib import contextmanager, nullcontext, suppress
 from functools import partial
 from typing import TypeVar
@@ -24,11 +20,25 @@ from .._server.guard import Allowance
 from .._server.workers import Workers
 from . import library
 from .eliza_session import ElizaSession, opening
+from .line_session import LineSession
+from .messages import (
+    LONGEST_INPUT,
+    REQUESTS,
+    Answered,
+    Connected,
+    Message,
+    Offer,
+    Replayed,
+    Resumed,
+    Started,
+    Text,
+)
 from .replay import replay
-from .session import LONGEST_INPUT, Message, PageSession
 from .sessions import Sessions
 from .think.watcher import Watcher
 
+_Sent = Mapping[str, object]
+_Session = TypeVar("_Session", ElizaSession, LineSession)
 _Value = TypeVar("_Value", str, int, bool)
 LONGEST_MESSAGE = 3 * MAX_BYTES + 1024  # a script, with JSON's escapes, and a record
 _LONGEST_NAME = 60
@@ -51,6 +61,12 @@ def _label(request: Message) -> str:
     return "".join(filter(str.isprintable, _field(request, "name", str)[:_LONGEST_NAME])) or "script"
 
 
+def _line(request: Message) -> str:
+    if len(text := _field(request, "text", str)) > LONGEST_INPUT:
+        raise Error(f"That line was not sent: it is over {LONGEST_INPUT} characters long. Split it.")
+    return text
+
+
 @contextmanager
 def _corked(websocket: web.WebSocketResponse) -> Iterator[None]:
     """On Linux, what is sent meanwhile goes in one packet. Most of a message's cost is its packet's."""
@@ -69,26 +85,12 @@ class Page:
     def __init__(self, sessions: Sessions, websocket: web.WebSocketResponse, workers: Workers) -> None:
         self._sessions, self._socket, self._workers = sessions, websocket, workers
         self._allowance = Allowance()
-        self._unsent: asyncio.Queue[Message] = asyncio.Queue()
-        self._attached: PageSession | None = None
+        self._unsent: asyncio.Queue[_Sent] = asyncio.Queue()
+        self._attached: ElizaSession | LineSession | None = None
         self._watcher = Watcher()
         self._tasks: list[asyncio.Task[None]] = []
-        self._actions: dict[str, Callable[[Message], Awaitable[Message | None]]] = {
-            "hello": self._hello,
-            "resume": self._resume,
-            "start": self._start,
-            "replay": self._replay,
-            "taught": self._taught,
-            "think": self._think,
-            "dial": self._dial,
-            "type": self._type,
-            "interrupt": self._press,
-            "quit": self._press,
-            "skip": self._skip,
-            "end": self._end,
-            "decode": self._decode,
-            "script": self._script,
-            "watch": self._watch,
+        self._actions: dict[str, Callable[[Message], Awaitable[_Sent | None]]] = {
+            name: getattr(self, f"_do_{name}") for name in REQUESTS
         }
 
     async def serve(self) -> None:
@@ -101,8 +103,10 @@ class Page:
                 task.cancel()
             self._sessions.panel.show(self._show_panel, False)
             self._watcher.close()
-            if session := self._own_session:
+            if isinstance(session := self._own_session, LineSession):
                 self._sessions.leave(session)
+            elif session:
+                session.close()
         for outcome in await asyncio.gather(*self._tasks, return_exceptions=True):
             if isinstance(outcome, Exception) and not isinstance(outcome, OSError):
                 raise outcome
@@ -120,7 +124,7 @@ class Page:
             answer = await self._answer(request, len(message.data))
             self._send({"id": number if type(number) is int else None, **answer})
 
-    async def _answer(self, request: Message, size: int) -> Message:
+    async def _answer(self, request: Message, size: int) -> _Sent:
         action = name if isinstance(name := request.get("do"), str) else ""
         if not self._allowance.spend(_COSTS.get(action, 1) + size // _BYTES_A_TOKEN):
             return {"error": _TOO_FAST}
@@ -142,52 +146,37 @@ class Page:
                 for message in messages:
                     await self._socket.send_json(message)
 
-    def _send(self, message: Message) -> None:
+    def _send(self, message: _Sent) -> None:
         self._unsent.put_nowait(message)
         if self._unsent.qsize() > _MOST_UNSENT:
             for task in self._tasks:
                 task.cancel()
 
-    def _show_panel(self, message: Message) -> None:
+    def _show_panel(self, message: _Sent) -> None:
         if self._unsent.empty():
             self._send(message)
 
     @property
-    def _own_session(self) -> PageSession | None:
-        """None if another tab has taken it over."""
+    def _own_session(self) -> ElizaSession | LineSession | None:
+        """None if it has been freed."""
         return self._attached if self._attached and self._attached.listener == self._send else None
 
-    @property
-    def _session(self) -> PageSession:
-        if (session := self._own_session) is None:
+    def _session(self, kind: type[_Session]) -> _Session:
+        if not isinstance(session := self._own_session, kind):
             raise HungUpError("This page has no line. Start a conversation.")
         return session
 
-    @property
-    def _eliza_session(self) -> ElizaSession:
-        if not isinstance(session := self._session, ElizaSession):
-            raise Error(_MISUNDERSTOOD)
-        return session
-
-    def _attach(self, session: PageSession) -> None:
-        self._attached = session
-        session.attach(self._send)
-
-    async def _make_way(self) -> None:
-        if session := self._own_session:
-            await session.end()  # while it can still tell the page so
-            await self._sessions.forget(session)
-
     # Requests
 
-    async def _hello(self, request: Message) -> Message:
+    async def _do_hello(self, request: Message) -> Offer:
         return await self._workers.wait(self._sessions.describe)
 
-    async def _resume(self, request: Message) -> Message:
+    async def _do_resume(self, request: Message) -> Resumed:
         token = request.get("token")
         if self._own_session is None and isinstance(token, str) and (session := self._sessions.resume(token)):
-            self._attach(session)
-        return {"resumed": self._own_session is not None}
+            self._attached = session
+            return {"line": session.attach(self._send)}
+        return {"line": None}
 
     async def _beginning(self, request: Message) -> Callable[[], Conversation]:
         """With "record", the conversation is replayed from it. So any server can carry on for any other."""
@@ -204,62 +193,66 @@ class Page:
         accepts = request.get("accept_changes") is True
         return partial(replay, conversations, version, script, request["record"], accepts)
 
-    async def _start(self, request: Message) -> None:
+    async def _do_start(self, request: Message) -> Started:
         begin = await self._beginning(request)
-        await self._make_way()
-        session = await self._sessions.start_eliza(
-            self._workers,
-            begin,
-            _field(request, "transcript", str) if request.get("transcript") else None,
-            is_resumed="record" in request,
-            keeps_paper=request.get("own_paper") is not True,
-        )
-        self._attach(session)
+        transcript = _field(request, "transcript", str) if request.get("transcript") else None
+        await self._do_end(request)
+        session = self._attached = await self._sessions.start_eliza(self._workers, begin, transcript)
+        session.listener = self._send
+        return session.started()
 
-    async def _replay(self, request: Message) -> Message:
+    async def _do_replay(self, request: Message) -> Replayed:
         """The whole record that those lines make. The page's own session is left as it is."""
         begin = await self._beginning(request)
 
-        def play() -> Message:
+        def play() -> Replayed:
             with log.if_full(self._workers.share.name), begin() as conversation:
                 return {"record": conversation._record.to_json(), "opening": opening(conversation)}
 
         return await self._workers.compute(play)
 
-    async def _taught(self, request: Message) -> Message:
-        return {"text": await self._eliza_session.between_turns(Conversation.script_text)}
+    async def _do_taught(self, request: Message) -> Text:
+        return {"text": await self._session(ElizaSession).compute(Conversation.script_text)}
 
-    async def _think(self, request: Message) -> Message:
-        return await self._eliza_session.between_turns(self._watcher.answer, request)
+    async def _do_think(self, request: Message) -> Message:
+        return await self._session(ElizaSession).compute(self._watcher.answer, request)
 
-    async def _dial(self, request: Message) -> None:
+    async def _do_type(self, request: Message) -> Answered:
+        text = _line(request)
+        return await self._session(ElizaSession).type(text)
+
+    async def _do_dial(self, request: Message) -> Connected:
         self._sessions.check_dialling()
-        await self._make_way()
-        self._attach(self._sessions.dial(self._workers))
+        await self._do_end(request)
+        session = self._attached = self._sessions.dial(self._workers)
+        return session.attach(self._send)
 
-    async def _type(self, request: Message) -> None:
-        if len(text := _field(request, "text", str)) > LONGEST_INPUT:
-            raise Error(f"That line was not sent: it is over {LONGEST_INPUT} characters long. Split it.")
-        self._session.type(text)
+    async def _do_send(self, request: Message) -> None:
+        text = _line(request)
+        self._session(LineSession).send(text)
 
-    async def _press(self, request: Message) -> None:
-        await self._session.press(request["do"])
+    async def _do_interrupt(self, request: Message) -> None:
+        await self._session(LineSession).press("interrupt")
 
-    async def _skip(self, request: Message) -> None:
-        self._session.skip()
+    async def _do_quit(self, request: Message) -> None:
+        await self._session(LineSession).press("quit")
 
-    async def _end(self, request: Message) -> None:
-        await self._session.end()
+    async def _do_end(self, request: Message) -> None:
+        if isinstance(session := self._own_session, LineSession):
+            await session.end()  # while it can still tell the page so
+            await self._sessions.forget(session)
+        elif session:
+            session.close()
 
-    async def _decode(self, request: Message) -> Message:
+    async def _do_decode(self, request: Message) -> Message:
         return {"text": await self._workers.compute(library.decode, _field(request, "base64", str))}
 
-    async def _script(self, request: Message) -> Message:
+    async def _do_script(self, request: Message) -> Message:
         compute = self._workers.compute
         if "tape" not in request:
             return await compute(library.lay_open, _field(request, "text", str), _label(request))
         source = await compute(library.read_tape, self._sessions.site.service, _field(request, "tape", int))
         return await compute(library.lay_open, source, "tape") | {"text": source}
 
-    async def _watch(self, request: Message) -> None:
+    async def _do_watch(self, request: Message) -> None:
         self._sessions.panel.show(self._show_panel, _field(request, "on", bool))

@@ -10,8 +10,9 @@ from emu7094 import Machine
 from .._errors import Error
 from .._home.service import Service
 from .._supervisor.lamps import Lamps, Reading
-from .session import Listener, Message
+from .messages import PanelEvent
 
+Listener = Callable[[PanelEvent], None]
 _FRAME = 0.2  # seconds between readings
 _FRAMES_A_ROLL_CALL = 5
 _MOST_A_FRAME = 40  # pages; a larger crowd takes turns, or the lamps would cost more than the replies
@@ -49,28 +50,28 @@ class Panel:
             await self._task
 
     async def _show(self) -> None:
-        frame = 0
-        users: list[str] = []
+        frame = users = 0
         with suppress(Error):  # CTSS has stopped, and each session says so
             while self._watchers:
                 if self._service and frame % _FRAMES_A_ROLL_CALL == 0:
-                    users = await asyncio.to_thread(self._service.logged_in)
+                    users = len(await asyncio.to_thread(self._service.logged_in))
                 shared = await asyncio.to_thread(self._service.lamps) if self._service else Reading()
-                message = self._reading(shared, bool(users)) | {"users": users}
+                message = self._reading(shared, users)
                 for watcher in list(islice(self._watchers, _MOST_A_FRAME)):
                     self._watchers[watcher] = self._watchers.pop(watcher)
                     watcher(message)
                 frame += 1
                 await asyncio.sleep(_FRAME)
 
-    def _reading(self, shared: Reading, is_shared_in_use: bool) -> Message:
+    def _reading(self, shared: Reading, users: int) -> PanelEvent:
         sampled, self._sampled = self._sampled, None
         own = self._lamps.read([sampled] if sampled else [])
         self._lamps.forget()
         return {
             "event": "panel",
-            "lamps": shared.lamps if is_shared_in_use and not sampled else own.lamps,
+            "lamps": shared.lamps if users and not sampled else own.lamps,
             "instructions": shared.instructions + self._instructions,
             "seconds": own.seconds,
             "visits": self._count_sessions(),
+            "users": users,
         }

@@ -6,7 +6,7 @@ from .._eliza.record import Record, Turn
 from .._errors import Error
 from .._scripts import Script
 from .eliza_session import MOST_INSTRUCTIONS, MOST_TURNS
-from .session import LONGEST_INPUT
+from .messages import LONGEST_INPUT
 
 _TOO_LONG = "That conversation is too long for this server to replay. `ctss eliza --resume` takes any."
 

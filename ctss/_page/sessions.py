@@ -14,20 +14,21 @@ from .._server.site import Site
 from .._server.workers import Threads, Workers
 from .eliza_session import ElizaSession
 from .line_session import LineSession
+from .messages import Offer
 from .panel import Panel
-from .session import Message, PageSession
 
-GRACE = 60.0  # seconds for which a session waits for its page to come back
+GRACE = 60.0  # seconds for which a plain line waits for its page to come back
 
 
 class Sessions:
     def __init__(self, site: Site) -> None:
         self.site, self.threads = site, Threads()
         self.panel = Panel(site.service, self._count)
-        self._sessions: dict[str, PageSession] = {}
+        self._conversations: set[ElizaSession] = set()
+        self._sessions: dict[str, LineSession] = {}
         self._waiting: dict[str, asyncio.Task[None]] = {}  # for their pages, by token
 
-    def describe(self) -> Message:
+    def describe(self) -> Offer:
         """In a thread."""
         site = self.site
         catalog = site.service.catalog() if site.service else None
@@ -46,9 +47,7 @@ class Sessions:
         workers: Workers,
         begin: Callable[[], Conversation],
         transcript: str | None,
-        is_resumed: bool,
-        keeps_paper: bool,
-    ) -> PageSession:
+    ) -> ElizaSession:
         give_back = workers.share.take("conversations")
 
         def begin_if_there_is_room() -> Conversation:
@@ -62,9 +61,13 @@ class Sessions:
             give_back()
             raise
         kept = transcripts.Transcript(self.site.transcripts, transcript) if self.site.transcripts else None
-        session = ElizaSession(conversation, workers, self.panel, kept, is_resumed, keeps_paper)
-        session.when_over(give_back)
-        return self._admit(session)
+
+        def when_over(session: ElizaSession) -> None:
+            self._conversations.remove(session)
+            give_back()
+
+        self._conversations.add(session := ElizaSession(conversation, workers, self.panel, kept, when_over))
+        return session
 
     def check_dialling(self) -> Service:
         if self.site.service is None:
@@ -73,24 +76,23 @@ class Sessions:
             raise Error("This server offers ELIZA alone, and no plain line to CTSS.")
         return self.site.service
 
-    def dial(self, workers: Workers) -> PageSession:
-        return self._admit(LineSession(self.check_dialling(), workers, self.site.transcripts is not None))
-
-    def _admit(self, session: PageSession) -> PageSession:
+    def dial(self, workers: Workers) -> LineSession:
+        session = LineSession(self.check_dialling(), workers, self.site.transcripts is not None)
         self._sessions[session.token] = session
         return session
 
     def _count(self) -> int:
-        return sum(session.state is not State.CLOSED for session in self._sessions.values())
+        lines = sum(session.state is not State.CLOSED for session in self._sessions.values())
+        return len(self._conversations) + lines
 
-    def resume(self, token: str) -> PageSession | None:
+    def resume(self, token: str) -> LineSession | None:
         if token in self._sessions and (waiting := self._waiting.pop(token, None)):
             waiting.cancel()
         return self._sessions.get(token)
 
-    def leave(self, session: PageSession) -> None:
+    def leave(self, session: LineSession) -> None:
         """Its page has gone, perhaps only to reload. Pages that come and go cannot fill memory with paper."""
-        grace = GRACE if session.keeps_paper and len(self._waiting) < self.site.conversations.most else 0
+        grace = GRACE if len(self._waiting) < self.site.conversations.most else 0
 
         async def wait_for_page() -> None:
             await asyncio.sleep(grace)
@@ -100,12 +102,14 @@ class Sessions:
         session.listener = None
         self._waiting[session.token] = asyncio.create_task(wait_for_page())
 
-    async def forget(self, session: PageSession) -> None:
+    async def forget(self, session: LineSession) -> None:
         session.listener = None
         self._sessions.pop(session.token, None)
         await session.end()
 
     async def close(self) -> None:
+        for session in list(self._conversations):
+            session.close()
         for token in self._sessions.keys() & self._waiting.keys():
             self._waiting.pop(token).cancel()
         ending = [*(session.end() for session in self._sessions.values()), *self._waiting.values()]

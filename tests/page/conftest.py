@@ -9,6 +9,7 @@ import aiohttp
 import pytest
 
 from ctss._eliza.conversations import Conversations
+from ctss._page.messages import REQUESTS, Message
 from ctss._server.site import Site
 from ctss._server.web import serve_web
 
@@ -76,6 +77,8 @@ class PageClient:
         self.site.run(self.socket.send_json({"do": action, "id": 1, **details}))
         while "event" in (answer := self._receive()):
             pass
+        if "error" not in answer and (declared := REQUESTS[action][1]) is not Message:
+            assert declared.__required_keys__ <= answer.keys() - {"id"} <= declared.__annotations__.keys()
         return answer
 
     def wait_for(self, event, **fields):
@@ -89,13 +92,15 @@ class PageClient:
 
     def start(self, version=1966, **script):
         """Returns the greeting."""
-        assert self.ask("start", version=version, **(script or {"tape": 300})) == {"id": 1}
-        self.token = self.wait_for("visit")["token"]
-        return self.wait_for("mark", kind="greeting")["text"]
+        self.started = self.ask("start", version=version, **(script or {"tape": 300}))
+        assert "error" not in self.started, self.started
+        return self.started["heading"]["greeting"]
 
     def say(self, text):
-        assert self.ask("type", text=text) == {"id": 1}
-        return self.wait_for("mark", kind="reply")
+        """Returns the turn."""
+        answer = self.ask("type", text=text)
+        assert "error" not in answer, answer
+        return answer["turn"]
 
     def paper(self, *kinds):
         return [e["text"] for e in self.events if e["event"] == "mark" and (e["kind"] in kinds or not kinds)]

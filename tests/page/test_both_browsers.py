@@ -1,10 +1,11 @@
 """The page's main paths, in Chromium and in Firefox."""
 
+import asyncio
 import csv
 import json
 import threading
 
-from ctss._page import session
+from ctss._page import eliza_session
 from ctss._page.eliza_session import ElizaSession
 from ctss._server.transcripts import Transcripts
 
@@ -23,10 +24,12 @@ def test_the_server_restarts_under_an_open_page(open_site, visit, monkeypatch, t
     def restart():
         return open_site(port=site.port, transcripts=Transcripts(tmp_path / "kept"))
 
-    async def hold_the_reply(self, seconds):
+    async def hold_the_reply(self, text):
+        await take_turn(self, text)
         is_taken.set()
-        await self._hurry.wait()
+        await asyncio.Event().wait()
 
+    take_turn = ElizaSession.type
     site, is_taken = open_site(transcripts=Transcripts(tmp_path / "kept")), threading.Event()
     page = visit(site)
     page.see("#transcripts:not([hidden])", "keeps a transcript")
@@ -35,7 +38,7 @@ def test_the_server_restarts_under_an_open_page(open_site, visit, monkeypatch, t
     page.see(".reply", "FIRST A")
 
     with monkeypatch.context() as patch:  # the turn is taken, and the page never hears of it
-        patch.setattr(ElizaSession, "_wait", hold_the_reply)
+        patch.setattr(ElizaSession, "type", hold_the_reply)
         page.type("b\n")
         assert is_taken.wait(60)
         site.close()
@@ -56,7 +59,7 @@ def test_the_server_restarts_under_an_open_page(open_site, visit, monkeypatch, t
 
 
 def test_a_line_is_taken_back_and_the_branches_are_compared(site, visit, monkeypatch):
-    monkeypatch.setattr(session, "IDLE", 0.5)  # so that the server hangs up between some of these lines
+    monkeypatch.setattr(eliza_session, "IDLE", 0.5)  # so that the server hangs up between some of these lines
     page = visit(site)
     start(page, COUNTER)
     page.type("a\nb\nc\n")

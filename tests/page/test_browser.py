@@ -120,7 +120,7 @@ def test_weizenbaums_eliza_and_a_plain_line_at_once(ctss_site, session):
     other.keyboard.press("Enter")
     expect(other.locator("#line")).to_have_attribute("type", "password")
     other.keyboard.type("system\n")
-    expect(one.locator("#users")).to_contain_text("GUEST")
+    expect(one.locator("#users")).to_have_text("1")
     say(one, "I am tired").click()
     expect(one.locator("#why")).to_contain_text("own lists")
     other.get_by_role("button", name="Quit").click()

@@ -60,7 +60,8 @@ def test_only_a_named_proxy_is_believed(peer, forwarded, visitor):
 def test_health_is_whether_a_visitor_would_be_served(site):
     site.conversations.most = 1
     assert site.get("/healthz", Host="balancer")[0].status == 200
-    site.call().start()
+    visitor = site.call()
+    visitor.start()
     assert site.get("/healthz")[0].status == 503
 
 
@@ -96,7 +97,7 @@ def test_one_address_cannot_take_every_line_and_its_loop_is_stopped(system, open
     second.ask("dial")
     assert "limit of lines" in second.wait_for("mark", kind="fault")["text"]
     for line in ("login guest", "system", "fap loop", "loadgo loop"):
-        first.ask("type", text=line)
+        first.ask("send", text=line)
     while "has been stopped" not in first.wait_for("mark", kind="notice")["text"]:
         pass
     first.wait_for("state", state="command")
@@ -127,9 +128,8 @@ def test_transcripts_are_kept_only_on_request_and_after_a_warning(open_site, tmp
     assert open_site().call().ask("hello")["transcripts"] is None
     one, other = (open_site(transcripts=Transcripts(tmp_path / "kept")).call() for _ in range(2))
     one.start(**ECHO)
-    assert "keeps a transcript" in one.paper()[0]
-    one.say("=one")
-    first = one.wait_for("turn")
+    assert "keeps a transcript" in one.ask("hello")["transcripts"]
+    first = one.ask("type", text="=one")
     carried = {"record": {"turns": [first["turn"]]}, "transcript": first["transcript"]}
     for text in ("two", "other"):  # on another server; then again, with the second turn taken back
         other.ask("start", **ECHO, **carried)

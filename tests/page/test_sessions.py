@@ -6,7 +6,7 @@ import threading
 
 import ctss
 from ctss._eliza.running import RunningEliza
-from ctss._page import session, sessions
+from ctss._page import eliza_session
 
 
 def test_replies_are_those_of_the_python_api(site):
@@ -15,41 +15,15 @@ def test_replies_are_those_of_the_python_api(site):
     with ctss.System() as system, system.eliza() as doctor:
         assert caller.start() == doctor.greeting
         for line in lines:
-            assert caller.say(line)["text"] == doctor.say(line)
-    assert caller.paper("said") == lines
-    assert caller.paper("notice") == ["Left out what ELIZA cannot read: ☕ < >"]
+            assert caller.say(line)["reply"] == doctor.say(line)
+    assert caller.say("☕ <b>")["notice"] == "Left out what ELIZA cannot read: ☕ < >"
+    assert not caller.events
 
 
-def test_lines_typed_ahead_are_answered_in_order(site):
+def test_a_blank_line_is_no_turn(site):
     caller = site.call()
-    caller.ask("start", version=1966, name="echo", text="(HI) (NONE ((0) (1)))")
-    for word in ("one", "two", "three"):
-        caller.ask("type", text=word)
-    caller.wait_for("mark", text="THREE")
-    assert caller.paper() == ["HI", "one", "ONE", "two", "TWO", "three", "THREE"]
-
-
-def test_a_reload_picks_the_conversation_up(site, garden):
-    first = site.call()
-    first.start(name="garden", text=garden)
-    first.say("My roses ignore me")
-    first.leave()
-    second = site.call()
-    assert second.ask("resume", token=first.token)["resumed"]
-    found = second.wait_for("visit")
-    assert found["about"] == {"mode": "eliza", "version": 1966, "script": "garden", "system": "stand-alone"}
-    assert [mark["text"] for mark in found["paper"]] == first.paper()
-    assert second.say("My roses ignore me")["text"] == "SO THE ROSES IGNORE YOU"  # the rule's second reply
-
-
-def test_a_second_tab_takes_the_visit_over(site):
-    first, second = site.call(), site.call()
-    first.start()
-    second.ask("resume", token=first.token)
-    first.wait_for("moved")
-    assert "no line" in first.ask("type", text="hello")["error"]
-    first.leave()
-    assert second.say("hello")["text"]
+    caller.start()
+    assert caller.ask("type", text=" ") == {"id": 1, "turn": None, "number": 0, "transcript": None}
 
 
 def test_visitors_do_not_see_each_other(site):
@@ -61,15 +35,13 @@ def test_visitors_do_not_see_each_other(site):
     assert "ZEPPELIN" in json.dumps(one.say("My zeppelin is missing"))
     while not other.wait_for("panel")["lamps"]["ic"].strip("0"):
         pass
-    for line in ("one", "two", "three", "four"):  # past a turn on which a memory would come back
-        other.say(line)
-    assert "ZEPPELIN" not in json.dumps(other.events).upper()
-    assert not site.call().ask("resume", token="a guess")["resumed"]
+    turns = [other.say(line) for line in ("one", "two", "three", "four")]  # a memory would have come back
+    assert "ZEPPELIN" not in json.dumps([turns, other.events]).upper()
+    assert not site.call().ask("resume", token="a guess")["line"]
 
 
-def test_a_full_server_says_so_until_an_abandoned_tab_is_given_up(site, monkeypatch):
+def test_a_full_server_says_so_until_an_abandoned_tab_is_given_up(site):
     site.conversations.most = 1
-    monkeypatch.setattr(sessions, "GRACE", 0)
     first, second = site.call(), site.call()
     first.start()
     assert "is full" in second.ask("start", version=1966, tape=300)["error"]
@@ -77,43 +49,30 @@ def test_a_full_server_says_so_until_an_abandoned_tab_is_given_up(site, monkeypa
     first.leave()
     second.ask("watch", on=True)
     second.wait_for("panel", visits=0)
-    assert not second.ask("resume", token=first.token)["resumed"]
     assert second.start()
 
 
 def test_a_silent_visitor_is_hung_up_on(site, monkeypatch):
-    monkeypatch.setattr(session, "IDLE", 0)
+    monkeypatch.setattr(eliza_session, "IDLE", 0)
     caller = site.call()
     caller.start()
-    caller.wait_for("state", state="closed")
-    assert "line has been freed" in caller.paper("notice")[0]
-    assert "Start again" in caller.ask("type", text="hello")["error"]
+    caller.wait_for("freed")
+    assert "no line" in caller.ask("type", text="hello")["error"]
+    assert len(site.conversations) == 0
 
 
 def test_a_farewell_ends_the_visit(site):
     caller = site.call()
     caller.start(name="rules", text="/spade/ => /shovel/")
-    assert caller.say("bye")["text"]
-    assert caller.wait_for("state", state="closed")
+    assert caller.say("bye")["ended"]
+    assert len(site.conversations) == 0
 
 
-def test_at_true_speed_loading_shows_progress_and_can_be_given_up(open_site):
+def test_at_true_speed_the_page_is_told_how_long_to_wait(open_site):
     caller = open_site(authentic=True).call()
-    caller.ask("start", version=1966, tape=300)
-    first, second = (caller.wait_for("progress")["instructions"] for _ in range(2))
-    assert second > first
-    caller.ask("end")
-    assert caller.wait_for("state", state="closed")
-    assert not caller.paper("fault", "greeting")
-
-
-def test_at_true_speed_the_wait_for_loading_can_be_skipped(open_site):
-    caller = open_site(authentic=True).call()
-    caller.ask("start", version=1966, tape=300)
-    caller.wait_for("progress")
-    caller.ask("skip")
-    assert caller.wait_for("mark", kind="greeting")
-    assert all(event["share"] < 0.9 for event in caller.events if event["event"] == "progress")
+    assert caller.ask("hello")["authentic"]
+    caller.start()
+    assert caller.started["loading"]["seconds"] > caller.say("hello")["seconds"] > 0
 
 
 def test_a_script_is_laid_open(site, garden):
@@ -136,16 +95,14 @@ def test_a_faulty_script_gets_messages_by_line(site, garden):
     assert (opened["problems"][0]["line"], opened["problems"][0]["severity"]) == (7, "error")
 
 
-def test_a_page_with_its_own_paper_is_sent_none_and_not_waited_for(site):
+def test_a_page_carries_on_from_its_record_and_is_not_waited_for(site):
     caller = site.call()
     record = {"turns": [{"say": "one", "reply": "ONE"}]}
     echo = {"version": 1966, "name": "echo", "text": "(HI) (NONE ((0) (1) (AGAIN 1)))"}
-    caller.ask("start", **echo, record=record, own_paper=True)
-    visit = caller.wait_for("visit")
-    assert (visit["paper"], visit["heading"]["greeting"]) == ([], "HI")
+    assert caller.start(**echo, record=record) == "HI"
     replayed = caller.ask("replay", **echo, record=record)["record"]
     assert replayed["turns"][0]["why"]["source"] == "NONE"
-    assert caller.say("two")["text"] == "AGAIN TWO"
+    assert caller.say("two")["reply"] == "AGAIN TWO"
     assert len(site.conversations) == 1
     watcher = site.call()
     watcher.ask("watch", on=True)
@@ -178,7 +135,7 @@ def test_a_class_in_step_gets_the_right_replies_and_can_look_back(site):
 
     for line, reply in zip(lines, expected, strict=True):
         site.run(type_together(line))
-        assert {caller.wait_for("mark", kind="reply")["text"] for caller in callers} == {reply}
+        assert {caller._receive()["turn"]["reply"] for caller in callers} == {reply}
     for conversation in site.conversations._open:
         with conversation.fork() as other:
             other.rewind(1)
@@ -201,10 +158,11 @@ def test_only_brief_turns_are_taken_in_the_event_loop(site, monkeypatch):
         expected = [doctor.say(line) for line in lines]
     caller = site.call()
     caller.start()
+    next(iter(site.conversations._open))._template.make_ready()
     monkeypatch.setattr(RunningEliza, "take_turn", noting)
-    replies = [caller.say(line)["text"] for line in lines[:2]]
+    replies = [caller.say(line)["reply"] for line in lines[:2]]
     monkeypatch.setattr("ctss._eliza.guest._SLICE", 500)
-    replies += [caller.say(line)["text"] for line in lines[2:]]
+    replies += [caller.say(line)["reply"] for line in lines[2:]]
     assert replies == expected
     assert threads[:3] == [(0, False), (1, False), (2, False)]
     assert threads[-2:] == [(2, True), (3, True)]

@@ -78,8 +78,7 @@ def talk(site, *lines, version=1966, **script):
     page = site.call()
     page.start(version, **({"name": "own", **script} if "text" in script else script))
     for line in lines:
-        page.ask("type", text=line)
-        page.wait_for("turn")
+        page.say(line)
     return page
 
 
@@ -103,7 +102,7 @@ def check_the_garden(page):
     watching.go_to("The turn is over")
     assert watching.drawn("reply") == watching.outline["reply"]
     assert "takes out" in Watching(page, 3).story
-    assert page.say("my hedge")["text"] == "IS IT REALLY YOURS"  # the conversation is as it was
+    assert page.say("my hedge")["reply"] == "IS IT REALLY YOURS"  # the conversation is as it was
 
 
 GARDEN_TALK = ("my hedge", "Well, my roses disappoint me", "hmm")

@@ -31,7 +31,7 @@ def test_each_source_of_a_reply_is_named(gardener):
     assert (why["keys"], why["parts"]) == (["DANDELIONS", "WEEDS"], ["SUCH", "TALL", "DANDELIONS"])
 
     reply = gardener.say("Rain")
-    assert (reply["text"], reply["why"]["source"]) == ("BACK TO YOUR ROSES IGNORE YOU", "MEMORY")
+    assert (reply["reply"], reply["why"]["source"]) == ("BACK TO YOUR ROSES IGNORE YOU", "MEMORY")
     assert reply["why"]["template"] == "BACK TO YOUR 3"
     assert ("template" in reply["why"]["inferred"]) == gardener.is_original
 
@@ -66,9 +66,9 @@ def test_what_the_original_did_not_take_from_a_rule_is_not_explained(ctss_site):
     caller = ctss_site.call()
     caller.start(1965, tape=100)
     assert caller.say("I am tired")["why"]
-    assert caller.say("I am 5")["why"] is None  # it crashes
+    assert caller.say("I am 5").get("why") is None  # it crashes
     assert caller.say("I am tired")["why"]["parts"][-1] == "TIRED"
-    assert caller.say("+")["why"] is None  # a lesson
+    assert caller.say("+").get("why") is None  # a lesson
 
 
 def test_nothing_is_made_of_nothing():

@@ -98,7 +98,7 @@ async def converse(client, url, options, half_way):
                 async for message in page:
                     event = message.json() if message.type is aiohttp.WSMsgType.TEXT else {}
                     assert "error" not in event, event
-                    if event.get("event") == "turn":
+                    if "turn" in event:
                         turns.append(event["turn"])
                         assert event["number"] == len(turns)
                         if len(turns) == len(LINES):

@@ -7,6 +7,7 @@ import statistics
 import time
 from collections.abc import Callable, Iterator
 from pathlib import Path
+from typing import Any
 
 import aiohttp
 
@@ -83,18 +84,25 @@ async def _talk(url: str, people: int, expected: list[str], in_step: bool) -> fl
     """The 95th percentile of a reply's seconds. Each page watches the lamps, as a real one does."""
     barrier = asyncio.Barrier(people)
 
-    async def hear(socket: aiohttp.ClientWebSocketResponse, marks: asyncio.Queue[tuple[float, str]]) -> None:
+    async def hear(
+        socket: aiohttp.ClientWebSocketResponse, answers: asyncio.Queue[tuple[float, Any]]
+    ) -> None:
         async for message in socket:
-            if '"kind": "reply"' in message.data or '"kind": "greeting"' in message.data:
-                marks.put_nowait((time.perf_counter(), message.json()["text"]))
+            if not message.data.startswith('{"event"'):
+                answers.put_nowait((time.perf_counter(), message.json()))
 
     async def converse(client: aiohttp.ClientSession, seed: int) -> list[float]:
-        waits, marks = [], asyncio.Queue[tuple[float, str]]()
+        waits, answers = [], asyncio.Queue[tuple[float, Any]]()
         async with client.ws_connect(f"{url}socket") as socket:
-            hearing = asyncio.create_task(hear(socket, marks))
-            await socket.send_json({"do": "start", "version": 1965, "tape": 200})
-            await marks.get()
-            await socket.send_json({"do": "watch", "on": True})
+
+            async def ask(action: str, **details: object) -> tuple[float, Any]:
+                await socket.send_json({"do": action, "id": 1, **details})
+                return await answers.get()
+
+            hearing = asyncio.create_task(hear(socket, answers))
+            await ask("hello")
+            await ask("watch", on=True)
+            await ask("start", version=1965, tape=200)
             await barrier.wait()
             await asyncio.sleep(0 if in_step else random.Random(seed).uniform(0, _PAUSE))
             for text, right in zip(SAID, expected, strict=False):
@@ -102,13 +110,12 @@ async def _talk(url: str, people: int, expected: list[str], in_step: bool) -> fl
                     await asyncio.sleep(0.1)
                     await barrier.wait()
                 sent = time.perf_counter()
-                await socket.send_json({"do": "type", "text": text})
-                came, reply = await marks.get()
-                assert reply == right, (text, reply, right)
+                came, answer = await ask("type", text=text)
+                assert answer["turn"]["reply"] == right, (text, answer, right)
                 waits.append(came - sent)
                 await asyncio.sleep(0 if in_step else sent + _PAUSE - time.perf_counter())
             await barrier.wait()
-            await socket.send_json({"do": "end"})
+            await ask("end")
             hearing.cancel()
         return waits
 

@@ -1,7 +1,7 @@
 // The sheet in the typewriter, and the conversation on it.
 //
 // The page owns the record. A session on the server is only a convenience: whenever a line is to be typed and
-// there is none, one is made by replaying the record. A line stays in `unsent` until its "turn" event has
+// there is none, one is made by replaying the record. A line stays in `unsent` until its turn has
 // come, so a lost connection neither loses nor doubles it.
 //
 // It tells "sheet" when the sheet is another, "print" with each new mark, and "change" after anything else.
@@ -19,8 +19,9 @@ export let isOpen = false;
 /** The error that holds the unsent lines up. */
 export let trouble = null;
 let held = null; // the sheet whose turns the server's session has
-let starting = null; // { sheet, isNew, done }
-let flight = null; // the line that is being answered: { isHeard, hasFailed, why }
+let starting = null; // the request that makes a session
+let isSending = false;
+let hurry = () => {};
 
 export const isWaiting = () => Boolean(sheet?.record && (!sheet.isGreeted || sheet.unsent.length));
 
@@ -51,21 +52,50 @@ export function restore() {
   show(current.sheet ?? null, current.isOpen ?? false);
 }
 
-async function attach(wanted, isNew = false) {
-  while (starting) await starting.done.catch(() => {});
-  if (held === wanted) return;
+/** Stop waiting as a real 7094 would make one wait. */
+export const skip = () => hurry();
+
+function wait(seconds, isLoading) {
+  if (!site.authentic || (isLoading && site.kiosk)) return;
+  const began = performance.now();
+  return new Promise((resolve) => {
+    const timer = setInterval(() => {
+      const share = (performance.now() - began) / 1000 / seconds;
+      if (share >= 1 || !isOpen) hurry();
+      else if (isLoading) tell("progress", { share, seconds });
+    }, 50);
+    hurry = () => resolve(clearInterval(timer));
+  });
+}
+
+async function start(wanted, isNew) {
   const { record, transcript, isGreeted } = wanted;
   const replay = isGreeted && { record: sheets.toReplay(record), transcript };
-  starting = {
-    sheet: wanted,
-    isNew,
-    done: ask("start", { ...sheets.choiceOf(record), ...replay, own_paper: true }),
-  };
-  try {
-    await starting.done;
-  } finally {
-    starting = null;
+  held = null;
+  const started = await ask("start", { ...sheets.choiceOf(record), ...replay });
+  held = wanted;
+  wanted.record = { ...started.heading, script_text: record.script_text, turns: record.turns };
+  wanted.transcript = started.transcript;
+  if (isGreeted) return;
+  wanted.opening = [];
+  if (isNew || wanted === sheet) show(wanted);
+  greet(wanted, started);
+}
+
+async function greet(wanted, { opening, loading }) {
+  for (const mark of opening) {
+    if (mark.kind === "greeting" && site.authentic) await wait(loading.seconds, true);
+    wanted.opening.push(mark);
+    if (wanted === sheet && isOpen) tell("print", mark);
   }
+  wanted.isGreeted = true;
+  changed();
+  send();
+}
+
+async function attach(wanted, isNew = false) {
+  while (starting) await starting.catch(() => {});
+  if (held !== wanted) await (starting = start(wanted, isNew)).finally(() => (starting = null));
 }
 
 /** Have the server hold the conversation that is on the paper. */
@@ -92,26 +122,36 @@ export function say(text) {
   send();
 }
 
+async function takeTurn(sending) {
+  const { turn, number, transcript } = await ask("type", { text: sending.unsent[0] });
+  if (turn) await wait(turn.seconds ?? 0, false);
+  sending.unsent.shift();
+  if (!turn) return changed();
+  sending.record.turns[number - 1] = turn;
+  sending.transcript = transcript;
+  if (turn.ended) held = null;
+  if (sending === sheet) {
+    if (turn.ended) isOpen = false;
+    for (const mark of sheets.marksOfTurn(turn, number)) tell("print", mark);
+  }
+  changed(sending);
+}
+
 async function send() {
   const sending = sheet;
-  if (flight || trouble || !isOnline || !isOpen || !isWaiting()) return;
+  if (isSending || trouble || !isOnline || !isOpen || !isWaiting()) return;
+  const hasSession = held === sending;
+  if (hasSession && !sending.isGreeted) return;
+  isSending = true;
   try {
-    if (held !== sending) {
-      await attach(sending);
-      return send();
-    }
-    if (!sending.unsent.length) return;
-    const own = (flight = {});
-    await ask("type", { text: sending.unsent[0] }).catch((error) => {
-      if (flight !== own) return; // the session has ended, and the line has been sent again
-      flight = null;
-      throw error;
-    });
+    await (hasSession ? takeTurn(sending) : attach(sending));
   } catch (error) {
-    if (error instanceof Offline || sending !== sheet) return;
-    trouble = error;
+    const wasFreed = hasSession && held !== sending;
+    if (!(error instanceof Offline || sending !== sheet || wasFreed)) trouble = error;
     changed();
   }
+  isSending = false;
+  send();
 }
 
 export function tryAgain() {
@@ -160,66 +200,16 @@ export function close() {
 }
 
 /** Free the server's session, if there is one. */
-export const hangUp = () => ask("end").catch(() => {});
-
-function release() {
-  held = flight = null;
+export function hangUp() {
+  release();
+  return ask("end").catch(() => {});
 }
 
-on("visit", ({ about, heading }) => {
-  release();
-  if (about.mode !== "eliza") return;
-  held = starting.sheet;
-  held.record = { ...heading, script_text: held.record.script_text, turns: held.record.turns };
-  held.transcript = about.transcript;
-  if (!held.isGreeted) held.opening = [];
-  if (starting.isNew || (held === sheet && !held.isGreeted)) show(held);
-});
+export function release() {
+  held = null;
+}
 
-on("mark", ({ kind, text, why }) => {
-  if (!held) return;
-  if (kind === "fault") {
-    if (flight) flight.hasFailed = true;
-    if (held === sheet) trouble = new Error(text);
-  } else if (!held.isGreeted) {
-    if (text === site.transcripts) return; // which is always in view
-    held.opening.push({ kind, text });
-    if (held === sheet) tell("print", { kind, text });
-  } else if (kind === "reply" && flight) {
-    flight.why = why ?? undefined;
-  }
-});
-
-on("turn", ({ number, turn, transcript }) => {
-  if (!flight) return;
-  held.record.turns[number - 1] = { ...turn, why: flight.why };
-  held.transcript = transcript;
-  held.unsent.shift();
-  flight = null;
-  if (held === sheet) {
-    if (turn.ended) isOpen = false;
-    for (const mark of sheets.marksOfTurn(turn, number)) tell("print", mark);
-  }
-  changed(held);
-});
-
-on("state", ({ state }) => {
-  if (!held) return;
-  if (state === "busy") {
-    if (flight) flight.isHeard = true;
-    return;
-  }
-  if (state === "closed") release();
-  else if (!held.isGreeted) held.isGreeted = true;
-  else if (flight?.isHeard) {
-    if (!flight.hasFailed) held.unsent.shift(); // a blank line, which is no turn
-    flight = null;
-  }
-  changed();
-  send();
-});
-
-on("moved", release);
+on("freed", release);
 on("offline", () => {
   release();
   tell("change");

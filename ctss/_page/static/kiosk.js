@@ -3,9 +3,9 @@
 import * as conversation from "./conversation.js";
 import { $ } from "./dom.js";
 import { inBrowser, inTab } from "./kept.js";
-import { complain, withdraw } from "./messages.js";
+import { withdraw } from "./messages.js";
 import { PROMPTS, tapeForPrompts } from "./prompts.js";
-import { ask, on, site } from "./server.js";
+import { on, site } from "./server.js";
 import { marksOfTurn } from "./sheets.js";
 import { clearKeyboard, focusLine, paper, player, refresh } from "./typewriter.js";
 
@@ -126,5 +126,4 @@ on("hello", ({ kiosk }) => {
   refresh();
 });
 // A visitor is not kept waiting for the login, or for the script to load.
-on("progress", () => site.kiosk && ask("skip").catch(complain));
 on("print", ({ kind }) => site.kiosk && ["system", "command"].includes(kind) && paper.finish());

@@ -112,7 +112,7 @@ function showRate(reading) {
 }
 
 function showUsers({ users, visits }) {
-  const names = hasCtss ? users.join(" ") || "nobody" : String(visits);
+  const names = String(hasCtss ? users : visits);
   if ($("users").textContent !== names) $("users").textContent = names;
 }
 
@@ -135,7 +135,7 @@ on("panel", (reading) => {
 on("hello", ({ ctss }) => {
   isConnected = true;
   hasCtss = ctss;
-  $("users-title").textContent = ctss ? "On the shared CTSS" : "Machines in use";
+  $("users-title").textContent = ctss ? "Logged in to CTSS" : "Machines in use";
   watch();
 });
 on("offline", () => {

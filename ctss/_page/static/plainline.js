@@ -36,15 +36,16 @@ function end(notice) {
   held = null;
 }
 
-on("visit", (visit) => {
-  if (visit.about.mode !== "line") return;
-  const isSame = visit.token === inTab.get("token") && held;
-  held = Object.assign(isSame ? held : sheets.create({}), { paper: visit.paper });
-  state = visit.state;
-  inTab.set("token", visit.token);
+function take(line, sheet) {
+  held = Object.assign(sheet, { paper: line.paper });
+  state = line.state;
+  inTab.set("token", line.token);
+  conversation.release();
   conversation.show(held);
   if (state === "closed") end();
-});
+}
+
+export const dial = async () => take(await ask("dial"), sheets.create({}));
 
 on("mark", ({ kind, text }) => {
   if (!held) return;
@@ -59,15 +60,15 @@ on("state", (message) => {
   else tell("change");
 });
 
-on("moved", () => held && end("This line has moved to another tab."));
+on("freed", () => held && end("This line has moved to another tab."));
 
 on("hello", async () => {
   const { sheet, isOpen } = conversation;
   held = isOpen && sheet.paper ? sheet : null;
   if (!held) return;
   const answer = site.lines ? await ask("resume", { token: inTab.get("token") }).catch(() => null) : {};
-  if (answer && !answer.resumed)
-    end("The connection was broken, and CTSS has hung this line up. Log in again.");
+  if (answer?.line) take(answer.line, sheet);
+  else if (answer) end("The connection was broken, and CTSS has hung this line up. Log in again.");
 });
 
 addEventListener("pagehide", () => timer && save());

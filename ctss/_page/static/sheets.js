@@ -69,10 +69,9 @@ export function choiceOf({ version, script, script_text }) {
   };
 }
 
-/** As much of a record as the server needs to replay it. */
-export function toReplay({ format, greeting, raw, program_digest, script_digest, system, turns }) {
-  const lines = turns.map((turn) => ({ say: turn?.say, reply: turn?.reply }));
-  return { format, greeting, raw, program_digest, script_digest, system, turns: lines };
+/** A record as a request hands it back: whole, but for the explanations and the script, which are large. */
+export function toReplay(record) {
+  return { ...record, script_text: undefined, turns: record.turns.map((turn) => ({ ...turn, why: undefined })) };
 }
 
 addEventListener("storage", () => tell("sheets"));

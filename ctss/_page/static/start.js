@@ -5,7 +5,8 @@ import { $, count } from "./dom.js";
 import { onScripts } from "./files.js";
 import * as library from "./library.js";
 import { inform, withdraw } from "./messages.js";
-import { ask, on, site } from "./server.js";
+import { dial } from "./plainline.js";
+import { on, site } from "./server.js";
 import * as sheets from "./sheets.js";
 import { play, takeSeat } from "./typewriter.js";
 import { onView, view } from "./views.js";
@@ -81,4 +82,4 @@ $("start").onsubmit = (event) => {
   if (site.versions.length) startOnce(begin);
 };
 $("start-paper").onclick = () => startOnce(play);
-$("dial").onclick = () => startOnce(() => takeSeat(ask("dial")));
+$("dial").onclick = () => startOnce(() => takeSeat(dial()));

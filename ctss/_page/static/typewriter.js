@@ -64,7 +64,7 @@ function type(text) {
   withdraw("request");
   if (paper.isPrinting) paper.finish();
   try {
-    if (isPlain()) ask("type", { text }).catch(giveBack);
+    if (isPlain()) ask("send", { text }).catch(giveBack);
     else conversation.say(text);
   } catch (error) {
     giveBack(error);
@@ -204,7 +204,7 @@ export async function play() {
 
 function skip() {
   if (paper.isPrinting) paper.finish();
-  if (isOnline && site.authentic && conversation.isWaiting()) ask("skip").catch(() => {});
+  conversation.skip();
 }
 
 async function saveScript() {

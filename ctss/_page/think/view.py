@@ -13,7 +13,7 @@ from ..._debugger.uses import text_of, variables_in
 from ..._debugger.values import RefusedError, Value
 from ..._eliza.narration.narrator import Drawing, items
 from ..._programs.maps.model import ADDRESS
-from ..session import Message
+from ..messages import Message
 from .turn import WatchedTurn
 
 _MOST_FRAMES, _MOST_VARIABLES, _LONGEST_VALUE = 30, 10, 160

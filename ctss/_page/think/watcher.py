@@ -8,7 +8,7 @@ turn again.
 from ..._eliza.conversation import Conversation
 from ..._eliza.pool import Pool
 from ..._errors import Error
-from ..session import Message
+from ..messages import Message
 from .turn import MOVES, SECONDS_TO_MOVE, WatchedTurn
 from .view import View, outline
 
@@ -23,16 +23,7 @@ def _number(value: object) -> int:
 
 
 class Watcher:
-    """One page's. It has one turn at most, and answers one request at a time, in any thread.
-
-    turn     its number, from 1
-    place    [scene, instructions since]. Without it the turn is opened, at its start or at its fault.
-    outline  true to be sent the turn's scenes again, as they are when it is opened
-    level    the frame that is looked at, from 0 for the innermost
-    move     one of MOVES, from that place and frame
-    changed  instead of a move: a variable of that frame's line, to go back to its last change
-    files    the source files that the page has already
-    """
+    """One page's. It has one turn at most, and answers one request at a time, in any thread."""
 
     def __init__(self) -> None:
         self._is_closed = False

@@ -1,0 +1,204 @@
+"""What a page may ask, what it is answered, and what it is told unasked. All of it is JSON.
+
+A request has "do", which is its name in `REQUESTS`, and a number as "id". Requests are answered one at a
+time and in order, each with its "id", and with a `Refusal` if it failed. All else has an "event".
+A page has one session at most: a conversation with ELIZA, or a plain line to CTSS.
+"""
+
+from typing import Any, Literal, NotRequired, TypedDict
+
+#: A JSON object. Records and turns are as `ctss/_eliza/record.py` saves them.
+Message = dict[str, Any]
+
+LONGEST_INPUT = 2000  # characters
+IDLE = 15 * 60  # seconds without typing, after which a session is freed
+
+
+class Nothing(TypedDict):
+    pass
+
+
+class Refusal(TypedDict):
+    error: str
+    #: Where a replay first differed. Turn 0 is the greeting.
+    turn: NotRequired[int]
+
+
+class Mark(TypedDict):
+    """A piece of text on the paper."""
+
+    #: "system", "command" or "greeting" in an opening, "printed", "typed" or "fault" on a line, or "notice".
+    kind: str
+    text: str
+
+
+class Text(TypedDict):
+    text: str
+
+
+class Offer(TypedDict):
+    ctss: bool
+    lines: bool
+    kiosk: bool
+    #: What visitors are to be told, if transcripts are kept.
+    transcripts: str | None
+    versions: list[int]
+    tapes: list[int]
+    #: Whether the page is to wait for as many seconds as a real 7094 would have taken.
+    authentic: bool
+
+
+class ScriptChoice(TypedDict, total=False):
+    """A tape, or else the name and text of a script of one's own."""
+
+    tape: int
+    name: str
+    text: str
+
+
+class Start(ScriptChoice):
+    version: int
+    #: The conversation so far, which is typed again. So any server can carry on for any other.
+    record: NotRequired[Message]
+    #: Go on even if the replies are no longer those of the record.
+    accept_changes: NotRequired[bool]
+    #: The name that an earlier answer gave to this conversation's transcript.
+    transcript: NotRequired[str]
+
+
+class Loading(TypedDict):
+    """What logging in and loading the script cost."""
+
+    instructions: int
+    seconds: float
+
+
+class Started(TypedDict):
+    #: The record, without its turns or its script's text, both of which the page has.
+    heading: Message
+    opening: list[Mark]
+    loading: Loading
+    transcript: str | None
+
+
+class Replayed(TypedDict):
+    record: Message
+    opening: list[Mark]
+
+
+class Answered(TypedDict):
+    #: None for a blank line, which is no turn. A turn that has "ended" ends the session.
+    turn: Message | None
+    #: How many turns there now are.
+    number: int
+    transcript: str | None
+
+
+class Think(TypedDict):
+    #: Counted from 1.
+    turn: int
+    #: [scene, instructions since]. Without it the turn is opened, at its start or at its fault.
+    place: NotRequired[list[int] | None]
+    #: True to be sent the turn's scenes again, as they are when it is opened.
+    outline: NotRequired[bool]
+    #: The frame that is looked at, from 0 for the innermost.
+    level: NotRequired[int | None]
+    #: One of `think.turn.MOVES`, from that place and frame.
+    move: NotRequired[str]
+    #: Instead of a move: a variable of that frame's line, to go back to its last change.
+    changed: NotRequired[str]
+    #: The source files that the page has already.
+    files: NotRequired[list[str]]
+
+
+class Token(TypedDict):
+    token: str
+
+
+class Connected(Token):
+    """A plain line. With its token, a page that has been reloaded gets it back."""
+
+    paper: list[Mark]
+    #: "command", "input", "password", "busy" or "closed"
+    state: str
+
+
+class Resumed(TypedDict):
+    #: None if it has been hung up meanwhile.
+    line: Connected | None
+
+
+class File(TypedDict):
+    base64: str
+
+
+class LaidOpen(TypedDict):
+    problems: list[Message]
+    #: None if the script cannot be played.
+    dictionary: Message | None
+    #: The program that it needs, if only one plays it.
+    version: NotRequired[int | None]
+    working: NotRequired[Message]
+    #: A tape's.
+    text: NotRequired[str]
+
+
+class Watch(TypedDict):
+    on: bool
+
+
+#: Each request's name, its fields and those of its answer.
+REQUESTS: dict[str, tuple[type, type]] = {
+    "hello": (Nothing, Offer),
+    # A conversation
+    "start": (Start, Started),
+    "type": (Text, Answered),
+    "taught": (Nothing, Text),  # the script as ELIZA now has it
+    "think": (Think, Message),  # as `think.view` describes the machine
+    # A plain line
+    "dial": (Nothing, Connected),
+    "resume": (Token, Resumed),
+    "send": (Text, Nothing),
+    "interrupt": (Nothing, Nothing),
+    "quit": (Nothing, Nothing),
+    # Either
+    "end": (Nothing, Nothing),
+    # These leave the session as it is.
+    "replay": (Start, Replayed),
+    "decode": (File, Text),
+    "script": (ScriptChoice, LaidOpen),
+    "watch": (Watch, Nothing),  # whether to be sent the panel
+}
+
+
+class MarkEvent(Mark):
+    """A plain line has printed."""
+
+    event: Literal["mark"]
+
+
+class StateEvent(TypedDict):
+    """A plain line is waiting for something else."""
+
+    event: Literal["state"]
+    state: str
+
+
+class FreedEvent(TypedDict):
+    """The page has no session now: its conversation was idle, or another tab has taken its plain line."""
+
+    event: Literal["freed"]
+
+
+class PanelEvent(TypedDict):
+    event: Literal["panel"]
+    #: For each register, a digit for each lamp's brightness.
+    lamps: dict[str, str]
+    instructions: int
+    seconds: float
+    #: How many sessions there are, and how many people are logged in to the shared CTSS.
+    visits: int
+    users: int
+
+
+Event = MarkEvent | StateEvent | FreedEvent | PanelEvent
