@@ -163,7 +163,7 @@ def test_no_move_leaves_the_turn(site):
     assert watching(place=[10**30, 10**30], level=10**30)["place"] == last
 
 
-def test_a_crash_opens_at_the_crash_and_leads_back_to_its_cause(ctss_site):
+def test_a_crash_opens_at_the_crash_and_leads_back_to_its_cause(ctss_site, digits):
     page = talk(ctss_site, "you are 999 today", "I'm sad", version=1965, tape=200)
     watching = Watching(page)
     assert watching.view["place"] == [watching.outline["fault"], 0]

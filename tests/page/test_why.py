@@ -62,7 +62,7 @@ def test_each_visitor_is_explained_from_their_own_core(ctss_site):
             assert parts == [f"{name} ONCE", f"{name} TWICE", f"{name} AGAIN"]
 
 
-def test_what_the_original_did_not_take_from_a_rule_is_not_explained(ctss_site):
+def test_what_the_original_did_not_take_from_a_rule_is_not_explained(ctss_site, digits):
     caller = ctss_site.call()
     caller.start(1965, tape=100)
     assert caller.say("I am tired")["why"]
@@ -97,7 +97,7 @@ def test_each_memory_is_traced_to_its_own_turn(gardener):
     assert memories == [(1, "ROSES DROOP"), (2, "CAT DIGS"), (4, "ROSES DROOP")]
 
 
-def test_a_scripts_reply_to_a_number_is_explained_as_far_as_it_can_be(system):
+def test_a_scripts_reply_to_a_number_is_explained_as_far_as_it_can_be(system, digits):
     with system.eliza(version=1965, script=100) as doctor:
         for line in ("I like cats", "I eat", "I slept 3 hours"):
             doctor.say(line)
