@@ -227,7 +227,7 @@ def _of_this_format(disks: Disks, path: Path) -> Disks:
 
 def _copy_store(source: Path, target: Path, with_log: bool) -> list[Path]:
     """Returns the files that it made."""
-    suffixes = ("", "-wal") if with_log and Path(f"{source}-wal").exists() else ("",)
+    suffixes = ["", *(log for log in ("-wal", "-journal") if with_log and Path(f"{source}{log}").exists())]
     return [shutil.copyfile(f"{source}{suffix}", Path(f"{target}{suffix}")) for suffix in suffixes]
 
 

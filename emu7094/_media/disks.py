@@ -9,6 +9,7 @@ from array import array
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import closing
 from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
 from typing import Self
 
@@ -62,6 +63,8 @@ class Disks:
             raise
         #: Text kept with the disks and saved with them.
         self.labels = dict(self._saved_labels)
+        self._stored = self._saved  # what the store has, which lags behind during a save or after a failure
+        self._refused = 0  # the tracks that the last save could not write
         self._changes = Overlay()
         self._postponed: set[int] = set()  # the changes that the last save left out; see `_still_postponed`
         self._at_hand = TracksAtHand()
@@ -153,7 +156,7 @@ class Disks:
     @property
     def unsaved(self) -> int:
         """How many tracks have changed since the last save."""
-        return len(self._changes.places) - len(self._still_postponed())
+        return len(self._changes.places) - len(self._still_postponed()) + self._refused
 
     def _still_postponed(self) -> set[int]:
         """Those that have not changed again. They stay writable, for they are the busiest tracks."""
@@ -163,21 +166,35 @@ class Disks:
 
     def save(self, *, postpone: Iterable[tuple[int, int, int]] = ()) -> None:
         """Changes to the tracks in `postpone` stay in memory, until a save does not name them."""
+        self.begin_save(postpone=postpone)()
+
+    def begin_save(self, *, postpone: Iterable[tuple[int, int, int]] = ()) -> Callable[[], None]:
+        """Take the disks as they are now, and return the function that writes that to the store.
+
+        Another thread may call it while the machine runs on. Let it end before beginning the next save.
+        """
         changed = set(self._changes.places)
         postponed = changed & {block_of(*at) for at in postpone}
         packed = {place: pack(self._block(place)) for place in changed - postponed}
-        if self._store:
-            self._store.save(packed, self.labels)
         self._saved, self._saved_labels = self._saved | packed, dict(self.labels)
         self._at_hand.protect(but_for=postponed)
         self._at_hand.take_written()
         self._changes.keep_only(postponed)
         self._postponed = postponed
+        return partial(self._write, self._saved, self._saved_labels)
+
+    def _write(self, saved: dict[int, bytes], labels: dict[str, str]) -> None:
+        if self._store:
+            blocks = {place: block for place, block in saved.items() if self._stored.get(place) is not block}
+            try:
+                self._store.save(blocks, labels)
+            except MediaError:
+                self._refused = len(blocks)
+                raise
+        self._stored, self._refused = saved, 0
 
     def copy_to(self, path: str | Path) -> None:
-        """Copy what has been saved to a new store."""
-        if self._store:
-            return self._store.copy_to(host_path(path))
+        """Copy what has been saved to a new store. It comes from memory, even if this store refused it."""
         with closing(Store(None, create=True)) as store:
             store.save(self._saved, self._saved_labels)
             return store.copy_to(host_path(path))

@@ -2,13 +2,15 @@
 
 Format 1: `PRAGMA user_version` is 1. A row of `blocks` is a track, or a cylinder's format, as
 little-endian 64-bit words compressed by zlib, with the CRC-32 of that. `labels` is free text for the owner.
+
+It has a rollback journal. A write-ahead log would need shared memory, which a network folder cannot give.
 """
 
 import sqlite3
 import zlib
 from array import array
 from collections.abc import Iterator, Mapping
-from contextlib import closing, contextmanager
+from contextlib import closing, contextmanager, suppress
 from functools import lru_cache
 from pathlib import Path
 
@@ -56,8 +58,9 @@ class Store:
                 if is_new:
                     self._database.executescript(_SCHEMA)
                 self._verify()
-                self._database.execute("PRAGMA journal_mode = WAL")
-                self._database.execute("PRAGMA synchronous = NORMAL")
+                with suppress(sqlite3.OperationalError):  # an older store with a log can keep it for now
+                    self._database.execute("PRAGMA journal_mode = TRUNCATE")
+                self._database.execute("PRAGMA synchronous = FULL")
                 self._database.execute("PRAGMA fullfsync = ON")  # macOS's fsync stops at the drive's cache
         except MediaError:
             self._database.close()
@@ -100,18 +103,20 @@ class Store:
         return {place: words for place, words, _ in rows}, labels
 
     def save(self, blocks: Mapping[int, bytes], labels: Mapping[str, str]) -> None:
-        """All of it is saved, or none."""
+        """All of it is saved, or none. It is on the medium when this returns."""
         with self._explained(), self._database:
             rows = ((place, data, zlib.crc32(data)) for place, data in blocks.items())
             self._database.executemany("REPLACE INTO blocks VALUES (?, ?, ?)", rows)
-            self._database.execute("DELETE FROM labels")
-            self._database.executemany("INSERT INTO labels VALUES (?, ?)", labels.items())
+            old = dict(self._database.execute("SELECT name, value FROM labels"))
+            self._database.executemany("DELETE FROM labels WHERE name = ?", zip(old.keys() - labels.keys()))
+            self._database.executemany("REPLACE INTO labels VALUES (?, ?)", labels.items() - old.items())
 
     def copy_to(self, path: Path) -> None:
         with self._explained(), closing(sqlite3.connect(path)) as copy:
             copy.execute("PRAGMA fullfsync = ON")
             self._database.backup(copy)
-            copy.execute("PRAGMA journal_mode = DELETE")  # so that reading it makes no other file
 
     def close(self) -> None:
+        with suppress(sqlite3.Error):
+            self._database.execute("PRAGMA journal_mode = DELETE")  # removes the empty journal
         self._database.close()

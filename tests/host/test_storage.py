@@ -58,6 +58,7 @@ def test_a_backup_is_never_changed_by_going_back_to_it(storage):
 def test_a_log_that_release_1_left_beside_the_last_clean_disks(storage, tmp_path, is_applied):
     log = Path(f"{storage.last_clean}-wal")
     with closing(marked(open_disks(storage.last_clean), 2)) as opened_in_place:
+        opened_in_place._store._database.execute("PRAGMA journal_mode = WAL")
         opened_in_place.save()
         shutil.copyfile(log, tmp_path / "log")
     session(storage, 3)

@@ -1,3 +1,4 @@
+import shutil
 import sqlite3
 import struct
 import zlib
@@ -8,6 +9,37 @@ import pytest
 from emu7094 import DamagedStoreError, Disks, MediaError, Module
 
 MODULES = {0: Module.ibm_1302((3,))}
+
+
+def test_a_store_that_had_a_write_ahead_log_keeps_its_contents_and_needs_no_shared_memory(tmp_path):
+    with closing(sqlite3.connect(format_1(tmp_path / "live"))) as database:
+        database.executescript("PRAGMA journal_mode = WAL; INSERT INTO labels VALUES ('note', 'in the log')")
+        for suffix in ("", "-wal"):
+            shutil.copyfile(tmp_path / f"live{suffix}", tmp_path / f"d{suffix}")
+    with closing(Disks(MODULES, tmp_path / "d")) as disks:
+        assert disks.labels == {"note": "in the log"}
+        disks.track(0, 0, 5, changing=True)[2] = 1
+        disks.save()
+        assert {path.name for path in tmp_path.glob("d*")} == {"d", "d-journal"}
+    assert {path.name for path in tmp_path.glob("d*")} == {"d"}
+
+
+def test_what_a_store_refused_can_be_copied_and_goes_with_the_next_save(tmp_path):
+    with closing(Disks(MODULES, tmp_path / "d", create=True)) as disks:
+        disks._store._database.execute("PRAGMA max_page_count = 1")
+        for track in range(300):
+            disks.track(0, 0, track, changing=True)[2] = track
+        with pytest.raises(MediaError, match="full"):
+            disks.save()
+        assert disks.unsaved == 300
+        disks.copy_to(tmp_path / "copy")
+        disks._store._database.execute("PRAGMA max_page_count = 9999")
+        write = disks.begin_save()
+        disks.track(0, 0, 299, changing=True)[2] = 1
+        write()
+    for name in ("d", "copy"):
+        with closing(Disks(MODULES, tmp_path / name)) as disks:
+            assert disks.track(0, 0, 299)[2] == 299
 
 
 def test_only_what_was_saved_is_there_next_time(tmp_path):
