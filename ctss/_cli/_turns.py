@@ -6,8 +6,9 @@ from abc import ABC, abstractmethod
 
 import click
 
+from .._csv import csv_heading
 from .._eliza.conversation import Conversation
-from .._eliza.record import CSV_COLUMNS, Turn, csv_row, to_csv, to_json
+from .._eliza.record import CSV_COLUMNS, Turn, to_csv, to_json
 from .._notices import warn
 
 _SOURCES = {
@@ -72,14 +73,18 @@ class AsJson(TurnPrinter):
         click.echo(json.dumps(fields | ({"why": turn.why} if self._why else {})))
 
 
+def table(doctor: Conversation) -> str:
+    """The greeting is turn 0."""
+    turns = enumerate([Turn("", doctor.greeting), *doctor.turns])
+    return csv_heading(*CSV_COLUMNS) + "".join(to_csv(number, turn) for number, turn in turns)
+
+
 class AsCsv(TurnPrinter):
-    """In UTF-8, with the mark that tells Excel so. The greeting is turn 0."""
+    """In UTF-8, with the mark that tells Excel so."""
 
     def begin(self, doctor: Conversation) -> None:
         mark = "" if sys.stdout.isatty() else "\ufeff"
-        click.echo((mark + csv_row(*CSV_COLUMNS)).encode(), nl=False)
-        for number, turn in enumerate([Turn("", doctor.greeting), *doctor.turns]):
-            self.show(number, turn)
+        click.echo((mark + table(doctor)).encode(errors="replace"), nl=False)
 
     def show(self, number: int, turn: Turn) -> None:
         click.echo(to_csv(number, turn).encode(errors="replace"), nl=False)

@@ -2,16 +2,20 @@
 
 import sys
 import time
+from collections import deque
 from collections.abc import Iterator
+
+from .._errors import Error
 
 QUIT = "\x1c"  # what Ctrl-\ gives
 TAKE_BACK = "\n"  # what Ctrl-Z gives; no line can be this
+_LONGEST = 16_000_000  # bytes in a piped line, or in all of a text in UTF-16, which is read whole
 
 
 class Keys:
     def __init__(self, takes_back: bool = False) -> None:
         self.interactive = sys.stdin.isatty() and sys.stdout.isatty()
-        self._piped = _piped_lines()
+        self._piped = _piped_batches()
         if self.interactive:
             from prompt_toolkit import PromptSession
             from prompt_toolkit.history import DummyHistory
@@ -23,21 +27,27 @@ class Keys:
                 keys.add("c-z")(lambda event: event.app.exit(result=TAKE_BACK))
             self._open: PromptSession[str] = PromptSession(key_bindings=keys)
             self._secret: PromptSession[str] = PromptSession(is_password=True, history=DummyHistory())
-        self._pasted: list[str] = []
+        self._pasted = deque[str]()
         self._offered = ""
 
     def line(self, prompt: str = "", secret: bool = False) -> str | None:
         """None at the end of the input. Ctrl-C raises KeyboardInterrupt."""
         if not self.interactive:
-            return next(self._piped, None)
+            self._pasted.extend([] if self._pasted else next(self._piped, []))
+            return self._pasted.popleft() if self._pasted else None
         if not self._pasted:
             offered, self._offered = self._offered, ""
             try:
                 typed = (self._secret if secret else self._open).prompt(prompt, default=offered)
             except EOFError:
                 return None
-            self._pasted = [typed] if typed == TAKE_BACK else typed.removesuffix("\n").split("\n")
-        return self._pasted.pop(0)
+            self._pasted.extend([typed] if typed == TAKE_BACK else typed.removesuffix("\n").split("\n"))
+        return self._pasted.popleft()
+
+    @property
+    def has_more(self) -> bool:
+        """Whether the next line has come already, so that `line` will not wait."""
+        return bool(self._pasted)
 
     def offer(self, text: str) -> None:
         """Start the next line with this, to be edited."""
@@ -65,12 +75,21 @@ class Keys:
         waiting.run(pre_run=set_alarm)
 
 
-def _piped_lines() -> Iterator[str]:
-    """In UTF-8, UTF-16 or Windows's code page, with any kind of line end."""
+def _piped_batches() -> Iterator[list[str]]:
+    """The lines that have come, each time. In UTF-8, UTF-16 or Windows's code page, with any line end."""
+    rest = bytearray()
+    while data := sys.stdin.buffer.read1(2**16):  # type: ignore[union-attr]
+        rest += data
+        if b"\n" in data and not rest.startswith((b"\xff\xfe", b"\xfe\xff")):
+            *whole, rest = rest.split(b"\n")
+            yield [line for piece in whole for line in _lines(piece + b"\n")]
+        elif len(rest) > _LONGEST:
+            raise Error(f"The input has over {_LONGEST // 10**6} MB with no line end. Give a text in UTF-8.")
+    if rest:
+        yield _lines(rest)
+
+
+def _lines(data: bytearray) -> list[str]:
     from emu7094 import decode_text
 
-    for number, data in enumerate(sys.stdin.buffer):
-        if number == 0 and data.startswith((b"\xff\xfe", b"\xfe\xff")):
-            data += sys.stdin.buffer.read()
-        text = decode_text(data).replace("\r\n", "\n").replace("\r", "\n")
-        yield from text.removesuffix("\n").split("\n")
+    return decode_text(bytes(data)).replace("\r\n", "\n").replace("\r", "\n").removesuffix("\n").split("\n")

@@ -1,5 +1,6 @@
 """`ctss eliza`"""
 
+import json
 import time
 from contextlib import suppress
 from pathlib import Path
@@ -15,10 +16,11 @@ from .._errors import Error, HungUpError, ReplayError
 from .._home.storage import Storage
 from .._notices import progress, warn
 from .._paths import user_path
-from .._saving import save_text
+from .._saving import GrowingFile
+from .._saving import save as save_file
 from ._options import speed_option
 from ._paths import UserPath
-from ._turns import AsCsv, AsJson, AsText, TurnPrinter
+from ._turns import AsCsv, AsJson, AsText, TurnPrinter, table
 from ._typing import QUIT, TAKE_BACK, Keys
 from .install import KIT_HELP
 
@@ -43,6 +45,7 @@ _FILE = UserPath(dir_okay=False)
 @click.option("--resume", type=_FILE, help="Carry on the conversation that was saved in this file.")
 @click.option("--accept-changes", is_flag=True, help="Resume even if ELIZA now answers differently.")
 @click.option("--save-script", type=_FILE, help="At the end, write the script with all that it was taught.")
+@click.option("--save-csv", "csv_file", type=_FILE, help="At the end, write the table for a spreadsheet.")
 @speed_option
 @click.option("--skip-loading", is_flag=True, help="At authentic speed, do not wait for the script to load.")
 def eliza(
@@ -57,6 +60,7 @@ def eliza(
     resume: Path | None,
     accept_changes: bool,
     save_script: Path | None,
+    csv_file: Path | None,
     speed: str,
     skip_loading: bool,
 ) -> None:
@@ -66,7 +70,9 @@ def eliza(
     record = Record.read(user_path(resume)) if resume else None
     if record and (version not in (None, str(record.version)) or raw > record.raw):
         raise click.UsageError("A conversation resumes as it was begun. Leave out --version and --raw.")
-    saved_in = user_path(save) if save else None
+    outputs = [user_path(path) for path in (save, save_script, csv_file) if path]
+    if len(set(outputs)) < len(outputs):
+        raise click.UsageError("Give --save, --save-script and --save-csv a file each.")
     if kit is not None:
         _install_once(kit)
     conversations, keys = Conversations(authentic=speed == "authentic"), Keys(takes_back=True)
@@ -77,19 +83,19 @@ def eliza(
         doctor = conversations.start(script, int(version or 0) or None, raw)
     with doctor, suppress(KeyboardInterrupt):
         _introduce(doctor, keys)
-        if saved_in:
-            _keep_earlier(saved_in, doctor)
-            doctor.save(saved_in)
+        saver = _Saver(doctor, save)
+        saver.save()
         if conversations.authentic and not (skip_loading or record):
             _wait_for_loading(doctor, keys)
         printer.begin(doctor)
         try:
-            _converse(doctor, keys, printer, saved_in)
+            _converse(doctor, keys, printer, saver)
         finally:
-            if saved_in:
-                doctor.save(saved_in)
+            saver.save()
+            if csv_file:
+                save_file(csv_file, table(doctor).encode("utf-8-sig", "replace"))
             if save_script:
-                save_text(save_script, doctor.script_text())
+                save_file(save_script, doctor.script_text().encode())
 
 
 def _install_once(kit: str) -> None:
@@ -110,20 +116,25 @@ def _resume(conversations: Conversations, record: Record, script: str | None, ac
         raise Error(f"{error} {cure}") from None
 
 
-def _keep_earlier(path: Path, doctor: Conversation) -> None:
-    """A file is written over only by a conversation that carries it on."""
-    if not path.is_file() or not path.stat().st_size:
-        return
-    with suppress(Error):
-        if [(t.say, t.reply) for t in Record.read(path).turns] == [(t.say, t.reply) for t in doctor.turns]:
-            return
-    names = (path.with_name(f"{path.stem}.{number}{path.suffix}") for number in range(1, 10**6))
-    kept = next(name for name in names if not name.exists())
-    try:
-        path.rename(kept)
-    except OSError as error:
-        raise Error(f"Cannot write {path}: {error.strerror}. Choose another place.") from None
-    warn(f"{path.name} held something else, which is kept as {kept.name}.")
+class _Saver:
+    """Does --save. A file is written over only by a conversation that carries it on."""
+
+    def __init__(self, doctor: Conversation, path: Path | None) -> None:
+        self._doctor, self._due_at, carried_on = doctor, 0.0, b""
+        with suppress(Error):
+            if path and path.is_file() and _said(Record.read(path).turns) == _said(doctor.turns):
+                carried_on = path.read_bytes()
+        self._file = GrowingFile(path, carried_on) if path else None
+
+    def save(self, may_wait: bool = False) -> None:
+        """It may wait while more lines have come, or a long piped text would mostly be saving."""
+        if self._file and ((began := time.monotonic()) >= self._due_at or not may_wait):
+            self._file.save(json.dumps(self._doctor._record.to_json(), indent=2).encode() + b"\n")
+            self._due_at = began + 5 * (time.monotonic() - began)
+
+
+def _said(turns: list[Turn]) -> list[tuple[str, str]]:
+    return [(turn.say, turn.reply) for turn in turns]
 
 
 def _introduce(doctor: Conversation, keys: Keys) -> None:
@@ -156,18 +167,16 @@ def _wait_for_loading(doctor: Conversation, keys: Keys) -> None:
     keys.wait(seconds)
 
 
-def _converse(doctor: Conversation, keys: Keys, printer: TurnPrinter, saved_in: Path | None) -> None:
-    next_save = 0.0
+def _converse(doctor: Conversation, keys: Keys, printer: TurnPrinter, saver: _Saver) -> None:
     while not doctor.ended and (typed := keys.line("> ")) is not None and typed != QUIT:
         if typed == TAKE_BACK:
             _take_back(doctor, keys)
-        else:
-            _take_turn(doctor, typed, printer)
-        if saved_in and (began := time.monotonic()) >= next_save:
-            doctor.save(saved_in)
-            next_save = began + 5 * (
-                time.monotonic() - began
-            )  # or a long piped corpus would mostly be saving
+        shown = None if typed == TAKE_BACK else _take_turn(doctor, typed)
+        try:
+            saver.save(may_wait=keys.has_more)
+        finally:
+            if shown:
+                printer.show(*shown)
 
 
 def _take_back(doctor: Conversation, keys: Keys) -> None:
@@ -180,13 +189,13 @@ def _take_back(doctor: Conversation, keys: Keys) -> None:
     )
 
 
-def _take_turn(doctor: Conversation, typed: str, printer: TurnPrinter) -> None:
+def _take_turn(doctor: Conversation, typed: str) -> tuple[int, Turn] | None:
+    """The turn to show, and its number."""
     before = len(doctor.turns)
     try:
         doctor.say(typed)
     except HungUpError:
         raise
     except Error as error:
-        return printer.show(before + 1, Turn(typed, "", str(error)))
-    if len(turns := doctor.turns) > before:
-        printer.show(len(turns), turns[-1])
+        return before + 1, Turn(typed, "", str(error))
+    return (len(turns), turns[-1]) if len(turns := doctor.turns) > before else None

@@ -6,9 +6,9 @@ from pathlib import Path
 
 import click
 
+from .._csv import Word, csv_heading, csv_row
 from .._disk import transfer
 from .._disk.names import FileName, to_host_name
-from .._eliza.record import csv_row
 from .._errors import Error, FileError
 from .._home.ownership import connect
 from .._home.roster.members import Member, enrol, members
@@ -106,8 +106,10 @@ def _chosen(service: Service, only: Path | None) -> list[Member]:
 
 def _print_table(service: Service, listed: list[Member]) -> None:
     known = service.accounts()
-    rows = [(m.name, m.id, m.account.lower(), known[m.account].password.lower()) for m in listed]
-    table = "".join(csv_row(*row) for row in [("name", "id", "account", "password"), *rows])
+    rows = [
+        (Word(m.name), m.id, Word(m.account.lower()), Word(known[m.account].password.lower())) for m in listed
+    ]
+    table = csv_heading("name", "id", "account", "password") + "".join(csv_row(*row) for row in rows)
     click.echo(table.encode("utf-8" if sys.stdout.isatty() else "utf-8-sig"), nl=False)
 
 

@@ -3,24 +3,21 @@
 It is stored as JSON. Format 1 has no "format" key, no script text and no digests.
 """
 
-import csv
-import io
 import json
-import re
-from dataclasses import dataclass, field, fields
+from dataclasses import MISSING, dataclass, field, fields
 from pathlib import Path
-from typing import Any, Self
+from typing import Any, Self, get_args
 
 from emu7094 import decode_text
 
+from .._csv import Word, csv_row
 from .._errors import FileError
 
 FORMAT = 2
 _MOST_BYTES = 64_000_000
 _CURE = "Give a file that `ctss eliza --save`, `Conversation.save` or the page's Save JSON wrote."
+_TYPES = {int: "a number", str: "text in quotes", bool: "true or false", dict: "an object"}
 CSV_COLUMNS = ("turn", "say", "reply", "notice", "crashed", "misfire", "keyword", "instructions", "seconds")
-#: What a spreadsheet would take for a formula, a number, a date or a truth value.
-_NOT_TEXT = re.compile(r"\s*([-=+@'($.\d]|(true|false)\s*\Z|[a-z]{3,9}[ -]\d+\s*\Z)|[\t\r]", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
@@ -49,18 +46,11 @@ def to_json(turn: Turn, with_why: bool = True) -> dict[str, Any]:
     return {"say": turn.say, "reply": turn.reply} | values
 
 
-def csv_row(*cells: object) -> str:
-    """An apostrophe before a cell tells a spreadsheet that it is text."""
-    row = io.StringIO()
-    csv.writer(row).writerow(f"'{c}" if isinstance(c, str) and _NOT_TEXT.match(c) else c for c in cells)
-    return row.getvalue()
-
-
 def to_csv(number: int, turn: Turn) -> str:
     """A row under CSV_COLUMNS."""
     keyword = ((turn.why or {}).get("keys") or [""])[-1]
-    outcome = turn.notice, int(turn.crashed), turn.misfire, keyword, turn.instructions, turn.seconds
-    return csv_row(number, turn.say, turn.reply, *outcome)
+    outcome = turn.notice, int(turn.crashed), Word(turn.misfire or ""), Word(keyword)
+    return csv_row(number, turn.say, turn.reply, *outcome, turn.instructions, turn.seconds)
 
 
 @dataclass
@@ -89,11 +79,12 @@ class Record:
             raise FileError(f"{name} was saved by a later version of ctss. Upgrade it. Nothing was changed.")
         if "paper" in saved and "turns" not in saved:
             raise FileError(f"{name} is the paper of a plain CTSS line, which cannot be resumed. {_CURE}")
-        try:
-            turns = [Turn(**_checked(turn, Turn)) for turn in saved["turns"]]
-            return cls(**_checked(saved | {"turns": None}, cls), turns=turns)
-        except (KeyError, TypeError, AttributeError):
-            raise FileError(f"{name} is not a saved conversation, or is damaged. {_CURE}") from None
+        if not isinstance(turns := saved.get("turns"), list):
+            raise FileError(f'{name} is not a saved conversation: it has no list of "turns". {_CURE}')
+        heading = _checked(saved | {"turns": None}, cls, name)
+        return cls(
+            **heading, turns=[Turn(**_checked(t, Turn, f"{name}, turn {n},")) for n, t in enumerate(turns, 1)]
+        )
 
     @classmethod
     def read(cls, path: Path) -> Self:
@@ -111,13 +102,24 @@ class Record:
         return cls.from_json(saved, str(path))
 
 
-def _checked(saved: dict[str, Any], kind: type[Turn] | type[Record]) -> dict[str, Any]:
-    """The saved values that the class has fields for. Raises TypeError if one is of the wrong type."""
-    types: dict[str, Any] = {item.name: item.type for item in fields(kind)} | {
-        "why": dict,
-        "seconds": float | int,
-    }
-    values = {item.name: saved[item.name] for item in fields(kind) if saved.get(item.name) is not None}
-    if not all(isinstance(value, types[name]) for name, value in values.items()):
-        raise TypeError
+def _checked(saved: object, kind: type[Turn] | type[Record], where: str) -> dict[str, Any]:
+    """The saved values that the class has fields for."""
+    if not isinstance(saved, dict):
+        raise FileError(f'{where} is damaged: it should have "say" and "reply", in braces. Correct it.')
+    values = {}
+    for item in fields(kind):
+        types: Any = {"why": dict, "seconds": float | int}.get(item.name, item.type)
+        if (value := saved.get(item.name)) is None:
+            if item.default is MISSING and item.default_factory is MISSING:
+                raise FileError(f'{where} is damaged: it has no "{item.name}". Correct it.')
+        elif isinstance(value, types):
+            values[item.name] = value
+        else:
+            wanted = " or ".join(
+                words for type_, words in _TYPES.items() if type_ in (get_args(types) or [types])
+            )
+            raise FileError(
+                f'{where} is damaged: "{item.name}" is {json.dumps(value)[:40]}, and should be {wanted}. '
+                "Correct it."
+            )
     return values

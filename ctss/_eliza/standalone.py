@@ -5,6 +5,7 @@ from collections.abc import Callable
 
 from .._line import Line, Output, State
 from .conversation import Conversation
+from .record import Record
 
 NOTICE = (
     "This is our own 1966 ELIZA on a bare 7094, without CTSS. "
@@ -15,15 +16,19 @@ NOTICE = (
 class StandAloneLine(Line):
     """The machine runs in the thread that types."""
 
-    def __init__(self, conversation: Conversation, after_turn: Callable[[Conversation], None] | None) -> None:
+    def __init__(self, conversation: Conversation, after_turn: Callable[[Record], None] | None) -> None:
         self._after_turn = after_turn
         self._conversation, self._changed = conversation, threading.Condition()
         self._printed, self._state, self._is_news = conversation.greeting + "\n", State.INPUT, True
 
     def send(self, *lines: str) -> None:
-        self._tell("".join(f"{reply}\n" for reply in map(self._conversation.say, lines) if reply))
-        if self._after_turn:
-            self._after_turn(self._conversation)
+        record, replies = self._conversation._record, []
+        for line in lines:
+            taken = len(record.turns)
+            replies.append(self._conversation.say(line))
+            if self._after_turn and len(record.turns) > taken:
+                self._after_turn(record)
+        self._tell("".join(f"{reply}\n" for reply in replies if reply))
 
     def _tell(self, printed: str) -> None:
         with self._changed:

@@ -66,7 +66,7 @@ class ElizaSession:
             self._instructions += turn.instructions
             self._panel.count(turn.instructions)
             if self._transcript:
-                await self._workers.wait(self._transcript.keep, conversation)
+                await self._workers.wait(self._transcript.keep, conversation._record)
             if turn.ended:
                 self.close()
         return {

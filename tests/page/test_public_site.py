@@ -140,5 +140,5 @@ def test_transcripts_are_kept_only_on_request_and_after_a_warning(open_site, tmp
     assert saved == [["=one", "other"], ["=one", "two"]]
     with (tmp_path / "kept" / "turns.csv").open(encoding="utf-8-sig", newline="") as file:
         rows = [(row["conversation"] == first["transcript"], row["say"]) for row in csv.DictReader(file)]
-    assert rows == [(True, "'=one"), (True, "two"), (False, "'=one"), (False, "other")]
+    assert rows == [(True, "'=one"), (True, "'two"), (False, "'other")]
     assert json.loads((tmp_path / "kept" / f"{first['transcript']}.json").read_text())["format"] == 2
