@@ -4,6 +4,8 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 from ._bcd import text_to_words, words_to_text
+from ._cache import Cache
+from ._cpu.running import use_core
 from ._cpu.state import CORE_B
 from ._cpu.timing import AUTHENTIC_TICK, CYCLE_US, INSTRUCTION_US, TICKS_PER_SECOND
 from ._devices.transmission import LINES, TransmissionControl
@@ -42,6 +44,7 @@ __all__ = [
     "INSTRUCTION_US",
     "LINES",
     "TICKS_PER_SECOND",
+    "Cache",
     "Console",
     "DamagedStoreError",
     "Disks",
@@ -60,5 +63,6 @@ __all__ = [
     "decode_text",
     "disassemble",
     "text_to_words",
+    "use_core",
     "words_to_text",
 ]

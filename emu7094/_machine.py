@@ -99,7 +99,7 @@ class Machine:
         """Make all that is not state."""
         #: The 36-bit words of core A, and from 100000 (octal) those of core B.
         self.core = memoryview(cast("bytes", self._cpu.core)).cast("B").cast("q")
-        self._run: Callable[[], None] | None = None
+        self._run: Callable[[], object] | None = None
         self._probes: dict[Callable[[], int | None], int] = {}  # and at what `instructions` each is due
         self._schedule.plug_in(self._cpu)
         for n, channel in enumerate(self._channels):
@@ -464,7 +464,7 @@ class Machine:
             else:
                 return Stop.IDLE
 
-    def _try_again(self, run: Callable[[], None]) -> None:
+    def _try_again(self, run: Callable[[], object]) -> None:
         """The caller may have ended a wait. If not, this turn of it must leave no trace."""
         cpu = self._cpu
         ic, instructions, time = cpu.ic, cpu.instructions, (cpu.clock, cpu.clock_ns, cpu.cycles)

@@ -3,8 +3,6 @@
 import os
 from pathlib import Path
 
-import platformdirs
-
 
 def host_path(path: str | os.PathLike[str]) -> Path:
     """With `~` expanded. Path's own method raises an error for a file such as ~draft.fap."""
@@ -21,6 +19,8 @@ def is_there(path: Path) -> bool:
 
 
 def cache_home() -> Path:
-    return host_path(
-        os.environ.get("EMU7094_CACHE") or platformdirs.user_cache_dir("emu7094", appauthor=False)
-    )
+    if chosen := os.environ.get("EMU7094_CACHE"):
+        return host_path(chosen)
+    import platformdirs  # a host that hands over the core need not have it
+
+    return platformdirs.user_cache_path("emu7094", appauthor=False)

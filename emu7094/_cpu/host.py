@@ -1,15 +1,13 @@
-"""The host's side of compiled code: its processor, its memory, its files and its processes."""
+"""The host's side of compiled code: its processor, its memory and its processes."""
 
 import atexit
-import hashlib
 import os
 import subprocess
 import sys
 import threading
-from contextlib import suppress
 from functools import cache
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import llvmlite
 from llvmlite import binding as llvm
@@ -23,24 +21,43 @@ if hasattr(os, "register_at_fork"):
     os.register_at_fork(before=LLVM.acquire, after_in_parent=LLVM.release, after_in_child=LLVM.release)
 
 
-def _features() -> str:
+class Target(NamedTuple):
+    """A kind of computer, in LLVM's words."""
+
+    triple: str
+    processor: str
+    features: str = ""
+
+
+@cache
+def this_computer() -> Target:
     try:
-        return str(llvm.get_host_cpu_features().flatten())
+        features = str(llvm.get_host_cpu_features().flatten())
     except RuntimeError:  # LLVM cannot tell on every platform
-        return ""
+        features = ""
+    return Target(llvm.get_process_triple(), llvm.get_host_cpu_name(), features)
 
 
 def description() -> str:
     """Code that was compiled under any other is foreign."""
-    return f"{llvmlite.__version__} {llvm.get_process_triple()} {_features()}"
+    return f"{llvmlite.__version__} {this_computer()}"
 
 
 @cache
-def target_machine(**options: Any) -> Any:
-    llvm.initialize_native_target()
-    llvm.initialize_native_asmprinter()
-    target = llvm.Target.from_triple(llvm.get_process_triple())
-    return target.create_target_machine(llvm.get_host_cpu_name(), _features(), jit=True, **options)
+def target_machine(target: Target | None = None, **options: Any) -> Any:
+    """LLVM's code generator for a target, or else for this computer."""
+    if target is None:
+        llvm.initialize_native_target()
+        llvm.initialize_native_asmprinter()
+    else:
+        llvm.initialize_all_targets()
+        llvm.initialize_all_asmprinters()
+    triple, processor, features = target or this_computer()
+    # All that one engine loads must have one format. On Windows llvmlite asks for ELF by itself, but
+    # only with the default code model.
+    if "-windows-" in triple and (os.name != "nt" or "codemodel" in options):
+        triple += "-elf"
+    return llvm.Target.from_triple(triple).create_target_machine(processor, features, jit=True, **options)
 
 
 def check_execution() -> None:
@@ -68,27 +85,6 @@ def load(objects: list[bytes], name: str) -> int:
             engine.add_object_file(llvm.ObjectFileRef.from_data(code))
         engine.finalize_object()
         return int(engine.get_function_address(name))
-
-
-def _seal(file: Path, data: bytes) -> bytes:
-    """LLVM would crash on a file that is damaged, or that has been put in another's place."""
-    return hashlib.sha256(file.name.encode() + data).digest()
-
-
-def read_sealed(file: Path) -> bytes | None:
-    with suppress(OSError):
-        data = file.read_bytes()
-        if _seal(file, data[32:]) == data[:32]:
-            return data[32:]
-    return None
-
-
-def write_sealed(file: Path, data: bytes) -> None:
-    with suppress(OSError):  # with nowhere to keep it, it is compiled again next time
-        file.parent.mkdir(parents=True, exist_ok=True)
-        draft = file.with_suffix(f".{os.getpid()}")
-        draft.write_bytes(_seal(file, data) + data)
-        draft.replace(file)
 
 
 def start_module(name: str, *arguments: Path, **options: Any) -> "subprocess.Popen[Any]":

@@ -1,11 +1,9 @@
 """Finds the compiled core in the cache, or has it compiled, and loads it.
 
-The file needs nothing of numba, so a start from the cache does not import it. Its name is a digest
-of the core's sources, the compiler's version and the host processor: an edit is never missed.
+The file needs nothing of numba, so a start from the cache does not import it.
 """
 
 import ctypes
-import hashlib
 import marshal
 import subprocess
 import sys
@@ -20,20 +18,11 @@ from typing import Any
 from .._errors import Error
 from .._paths import cache_home
 from . import host
+from .code_cache import CORE, CodeCache
+from .running import CHANNEL_ENTRY, ENTRY
 from .state import Cpu
 from .translation.frame import Steps
 from .translation.translator import Translator
-
-ENTRY, CHANNEL_ENTRY = "run_7094", "run_7909"
-_SOURCES = Path(__file__).parent
-_KEPT = 16  # cores in the cache, for people who edit the source or have several versions
-
-
-def cache_file() -> Path:
-    digest = hashlib.sha256(host.description().encode())
-    for source in sorted(_SOURCES.rglob("*.py")):
-        digest.update(source.read_bytes())
-    return cache_home() / f"core-{digest.hexdigest()[:24]}.bin"
 
 
 def _compile() -> Iterator[Any]:
@@ -58,12 +47,9 @@ def _compile() -> Iterator[Any]:
             )
 
 
-def _keep(file: Path, interpreter: list[bytes], rest: Iterator[Steps]) -> Steps:
+def _keep(kept: CodeCache, interpreter: list[bytes], rest: Iterator[Steps]) -> Steps:
     [steps] = rest
-    host.write_sealed(file, marshal.dumps((interpreter, steps)))
-    with suppress(OSError):
-        for old in sorted(file.parent.glob("core-*.bin"), key=lambda path: path.stat().st_mtime)[:-_KEPT]:
-            old.unlink()
+    kept.write(CORE, marshal.dumps((interpreter, steps)))
     return steps
 
 
@@ -71,22 +57,26 @@ def _keep(file: Path, interpreter: list[bytes], rest: Iterator[Steps]) -> Steps:
 def _load() -> Translator:
     """After compiling, machines run while the steps are being finished. The process stays for those."""
     host.check_execution()
-    file = cache_file()
-    if core := host.read_sealed(file):
-        interpreter, kept = marshal.loads(core)
-        (steps := Future[Steps]()).set_result(kept)
+    kept = CodeCache()
+    kept.discard_if_fatal()
+    if core := kept.read(CORE):
+        interpreter, finished = marshal.loads(core)
+        entry = kept.load(interpreter, ENTRY)
+        (steps := Future[Steps]()).set_result(finished)
     else:
-        interpreter = next(results := _compile())
-        steps = (finisher := ThreadPoolExecutor(1)).submit(_keep, file, interpreter, results)
+        entry = host.load(interpreter := next(results := _compile()), ENTRY)
+        steps = (finisher := ThreadPoolExecutor(1)).submit(_keep, kept, interpreter, results)
         finisher.shutdown(wait=False)
-    return Translator(host.load(interpreter, ENTRY), steps, file)
+    return Translator(entry, steps, kept)
 
 
-def finished_file() -> Path:
-    """The cache file, once it has been written."""
+def copy_core(cache_folder: Path) -> None:
+    """Give another cache the core and nothing else, as tests and benchmarks of translation need."""
     with host.LLVM:
         _load().steps.result()
-    return cache_file()
+    file = CodeCache().core_file
+    (copy := cache_folder / file.relative_to(cache_home())).parent.mkdir(parents=True)
+    copy.write_bytes(file.read_bytes())
 
 
 def runner(cpu: Cpu) -> Callable[[], None]:

@@ -1,22 +1,70 @@
-"""The compiled core's cache. Mostly the compiler is stood in for by its real output, to keep these quick."""
+"""The cache. Mostly the compiler is stood in for by its real output, to keep these quick."""
 
 import marshal
 import os
-import shutil
 import subprocess
 import sys
 
 import pytest
 
-from emu7094 import Error
+from emu7094 import Cache, Error, _cache
 from emu7094._cpu import host, native
+from emu7094._cpu.code_cache import CORE, CodeCache
+
+
+@pytest.fixture
+def home(tmp_path, monkeypatch):
+    monkeypatch.setenv("EMU7094_CACHE", str(tmp_path / "cache"))
+    return tmp_path / "cache"
+
+
+@pytest.mark.parametrize("key", ["", "con", "../Up", "x" * 5000, "\udc80 \u0141\0"], ids=range(5))
+def test_any_key_gives_back_its_own_bytes(home, key):
+    cache = Cache()
+    assert cache.read(key) is None
+    cache.write(key, b"")
+    cache.write(key + "x", b"other")
+    assert (Cache().read(key), Cache().read(key + "x")) == (b"", b"other")
+    assert os.name == "nt" or (home / "made").stat().st_mode & 0o77 == 0
+
+
+def test_a_change_to_any_file_of_the_code_misses(home, tmp_path):
+    (deep := tmp_path / "package" / "deep").mkdir(parents=True)
+    (deep / "__pycache__").mkdir()
+    (deep / "table.txt").write_text("1")
+
+    def is_missed_after(change):
+        Cache(deep.parent).write("key", b"kept")
+        change()
+        _cache._digest_of_folder.cache_clear()
+        return Cache(deep.parent).read("key") is None
+
+    assert not is_missed_after((deep / "__pycache__" / "a.pyc").touch)
+    assert is_missed_after(lambda: (deep / "table.txt").write_text("2"))
+    assert is_missed_after(lambda: (deep / "table.txt").rename(deep / "other.txt"))
+    assert Cache().read("key") is None
+
+
+def test_one_budget_drops_what_has_gone_longest_unused_and_nothing_of_the_users(home, tmp_path, monkeypatch):
+    (home / "decks").mkdir(parents=True)
+    (home / "decks" / "9m01.dck").write_bytes(bytes(500_000))
+    monkeypatch.setattr(_cache, "MOST_BYTES", 350_000)
+    caches = {"a": Cache(), "b": CodeCache(), "c": Cache(tmp_path / "none"), "d": Cache()}
+    for age, key in enumerate("abc"):
+        caches[key].write(key, bytes(100_000))
+        os.utime(caches[key]._file(key), (age, age))
+    caches["a"].read("a")
+    caches["d"].write("d", bytes(100_000))
+    caches["d"].write("too large", bytes(400_000))
+    assert [key for key, cache in caches.items() if cache.read(key)] == ["a", "c", "d"]
+    assert len([*home.glob("made/*")]) == 2 and (home / "decks" / "9m01.dck").exists()
 
 
 @pytest.fixture
 def compiles(tmp_path, monkeypatch):
-    parts, calls = marshal.loads(host.read_sealed(native.finished_file())), []
+    native.copy_core(tmp_path / "spare")
+    parts, calls = marshal.loads(CodeCache().read(CORE)), []
     monkeypatch.setenv("EMU7094_CACHE", str(tmp_path / "cache"))
-    monkeypatch.setattr(native, "_SOURCES", shutil.copytree(native._SOURCES, tmp_path / "sources"))
     monkeypatch.setattr(native, "_compile", lambda: calls.append(1) or iter(parts))
 
     def load():
@@ -26,16 +74,15 @@ def compiles(tmp_path, monkeypatch):
     return load
 
 
-def test_it_compiles_once_and_again_after_any_edit(compiles):
+def test_it_compiles_once_for_each_kind_of_host(compiles, monkeypatch):
     assert (compiles(), compiles()) == (1, 1)
-    with (native._SOURCES / "instructions" / "logic.py").open("a") as source:
-        source.write("# edited\n")
+    monkeypatch.setattr(host, "description", lambda: "another processor")
     assert (compiles(), compiles()) == (2, 2)
 
 
 def test_a_damaged_file_is_compiled_again(compiles):
     compiles()
-    native.cache_file().write_bytes(native.cache_file().read_bytes()[:-100])
+    CodeCache().core_file.write_bytes(CodeCache().core_file.read_bytes()[:-100])
     assert (compiles(), compiles()) == (2, 2)
 
 

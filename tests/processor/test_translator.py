@@ -4,7 +4,6 @@ Each test has processes of its own, since a process never forgets a translation.
 """
 
 import os
-import shutil
 import subprocess
 import sys
 import textwrap
@@ -14,7 +13,6 @@ import pytest
 
 from emu7094._cpu import host, native
 from emu7094._cpu.sampling import ADDRESS_SHIFT
-from emu7094._cpu.translation import store
 from emu7094._cpu.translation.background import Background
 
 PRELUDE = """
@@ -43,10 +41,8 @@ def share(machine, instructions):
 
 @pytest.fixture
 def cache(tmp_path):
-    folder = tmp_path / "cache"
-    folder.mkdir()
-    shutil.copy(native.finished_file(), folder)
-    return folder
+    native.copy_core(tmp_path / "cache")
+    return tmp_path / "cache"
 
 
 @pytest.fixture
@@ -110,32 +106,20 @@ def test_programs_that_differ_only_in_addresses_each_get_their_own(python):
 
 def test_damaged_and_foreign_files_are_ignored(python, cache):
     python(WARM_UP)
-    [file] = (cache / "translations").iterdir()
+    [file] = cache.glob("made/*/1*")
     good = file.read_bytes()
     file.with_name(f"x{file.name}").write_bytes(good)
-    file.with_name(file.name.replace(".", "0.")).write_bytes(good)
-    file.with_name(file.name.replace(".", "1.")).mkdir()
-    file.with_suffix(".core-of-another-host").write_bytes(good)
+    file.with_name(file.name.replace("_", "0_")).write_bytes(good)
+    file.with_name(file.name.replace("_", "1_")).mkdir()
     file.write_bytes(good[:-200] + bytes(200))
     assert python(IS_WARM) == ["False", "1200000"]
     python(WARM_UP)
     assert python(IS_WARM) == ["True", "1200000"]
 
 
-def test_it_translates_with_nowhere_to_keep_translations(python, cache):
-    (cache / "translations").write_text("a file in the way")
-    python(WARM_UP)
-
-
-def test_the_store_drops_what_has_gone_longest_unused(tmp_path, monkeypatch):
-    monkeypatch.setattr(store, "MOST_BYTES", 3500)
-    kept = store.Store(tmp_path / "core-1.bin")
-    for age, name in enumerate("abcde"):
-        kept.write(store.Translation(name, [], [], bytes(1000)))
-        os.utime(tmp_path / "translations" / f"{name}.core-1", (1000 - age, 1000 - age))
-    kept.mark_used("e")
-    kept.prune()
-    assert sorted(kept.names_if_changed()) == ["a", "b", "e"]
+def test_it_translates_with_nowhere_to_keep_translations(python):
+    python(f"import tempfile; tempfile.NamedTemporaryFile = lambda **_: open('/'); {WARM_UP}")
+    assert python(IS_WARM) == ["False", "1200000"]
 
 
 def test_the_background_gives_up_a_program_only_for_another(tmp_path, monkeypatch):

@@ -14,7 +14,7 @@ SCRIPT = "(HELLO) (SAY ((0 SAY 0) (3))) (NONE ((0) (NO)))"
 @pytest.fixture
 def cache(tmp_path, monkeypatch, home):
     monkeypatch.setenv("EMU7094_CACHE", str(tmp_path / "cache"))
-    return tmp_path / "cache" / "templates"
+    return tmp_path / "cache" / "made"
 
 
 @pytest.fixture
@@ -41,11 +41,11 @@ def test_the_second_start_boots_nothing_and_ends_in_the_same_state(cache, boots)
 
 def test_a_damaged_file_or_that_of_another_script_is_ignored(cache, boots):
     said = talk()[0]
-    [file] = cache.iterdir()
+    [file] = cache.glob("*/templates_*")
     file.write_bytes(file.read_bytes()[:-1000])
     assert talk()[0] == said
     talk(100)
-    [other] = {*cache.iterdir()} - {file}
+    [other] = {*cache.glob("*/templates_*")} - {file}
     other.replace(file)
     assert (talk()[0], len(boots)) == (said, 4)
 
@@ -60,4 +60,4 @@ def test_a_script_that_has_been_replaced_is_loaded_afresh(cache):
 def test_a_script_of_ones_own_is_not_kept(cache):
     with ctss.System() as system, system.eliza(SCRIPT) as doctor:
         assert doctor.say("say secret") == "SECRET"
-    assert not cache.exists()
+    assert not [*cache.glob("*/templates_*")]

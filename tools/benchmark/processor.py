@@ -4,7 +4,6 @@ import multiprocessing
 import os
 import re
 import resource
-import shutil
 import subprocess
 import tempfile
 from collections.abc import Callable, Iterator
@@ -92,7 +91,7 @@ def ours(measure: Callable[[], Timing]) -> dict[str, Timing]:
     """Each in a new process. The warm cache is the one that the run before has left."""
     timings = {}
     with tempfile.TemporaryDirectory() as cache:
-        shutil.copy(native.finished_file(), cache)
+        native.copy_core(Path(cache))
         for manner, setting in (("interpreted", "never"), ("empty cache", "auto"), ("warm cache", "auto")):
             environment = {"EMU7094_CACHE": cache, "EMU7094_TRANSLATE": setting}
             with ProcessPoolExecutor(

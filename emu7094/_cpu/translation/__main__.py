@@ -5,37 +5,38 @@ import os
 import pickle
 import sys
 from contextlib import suppress
-from pathlib import Path
 
 from filelock import FileLock, Timeout
 
+from ..._paths import cache_home
 from .. import host
-from .frame import Steps
+from ..code_cache import CORE, CodeCache
+from ..running import ENTRY
 from .machine_code import translate
 from .regions import plan
-from .store import Store
 
 _MOST_WORDS = 2500  # so that it is over in a few seconds
 
 
-def _translate_samples(core_file: Path, steps: Steps) -> None:
-    store, samples = Store(core_file), pickle.load(sys.stdin.buffer)
+def _translate_samples(cache: CodeCache, core: bytes) -> None:
+    (interpreter, steps), samples = marshal.loads(core), pickle.load(sys.stdin.buffer)
+    host.load(interpreter, ENTRY)
     for region in plan(samples, steps, least_runs=2, least_region_runs=200, most_words=_MOST_WORDS):
         translation = translate(region, steps)
-        if not core_file.exists():  # the cache has been thrown away meanwhile
+        host.load([translation.code], translation.name)  # what cannot be linked ends only this process
+        if not cache.core_file.exists():  # the cache has been thrown away meanwhile
             return
-        store.write(translation)
-    store.prune()
+        translation.write(cache)
 
 
-def main(core_file: Path) -> None:
+def main(core_file: str) -> None:
     """Of all the processes that share a cache, one at a time has a translator at work."""
     if hasattr(os, "nice"):
         os.nice(5)  # any lower, and a busy host would never get round to it
-    if core := host.read_sealed(core_file):
-        _, steps = marshal.loads(core)
-        with suppress(Timeout), FileLock(core_file.with_name("translating.lock"), timeout=0):
-            _translate_samples(core_file, steps)
+    cache = CodeCache()
+    if str(cache.core_file) == core_file and (core := cache.read(CORE)):  # or else the source has changed
+        with suppress(Timeout), FileLock(cache_home() / "translating.lock", timeout=0):
+            _translate_samples(cache, core)
 
 
-main(Path(sys.argv[1]))
+main(sys.argv[1])

@@ -5,9 +5,9 @@ import mmap
 import re
 from collections.abc import Sequence
 
-from .. import host
+from ..code_cache import CodeCache
 from ..sampling import SLOTS
-from .store import Store, Translation
+from .store import Translation
 
 _NAME = re.compile(r"(1?[0-7]{1,5})-([0-7]{1,12})-\w+")
 _WORST_MISFIT = 1 / 16
@@ -19,8 +19,8 @@ def new_table() -> "ctypes.Array[ctypes.c_int64]":
 
 
 class Library:
-    def __init__(self, store: Store) -> None:
-        self.store, self.table = store, new_table()
+    def __init__(self, cache: CodeCache) -> None:
+        self.cache, self.table = cache, new_table()
         self._addresses: dict[str, int] = {}
         self._known: dict[str, Translation | None] = {}  # None if its file is damaged
         self._awaited: dict[str, tuple[int, int]] = {}  # and the place and word that will bring each in
@@ -31,26 +31,25 @@ class Library:
     def install(self, translation: Translation) -> None:
         name = translation.name
         if name not in self._addresses:
-            self._addresses[name], self._known[name] = host.load([translation.code], name), translation
+            self._addresses[name], self._known[name] = self.cache.load([translation.code], name), translation
         self._awaited.pop(name, None)
         for slot in translation.slots:
             self.table[slot] = self._addresses[name] if slot else 0  # see `Cpu.slot_mask`
 
     def install_stored(self, core: Sequence[int]) -> bool:
         """Those that suit what is in this core, with the best last. True if there were any."""
-        for name in self.store.names_if_changed():
+        for name in self.cache.keys_if_changed():
             if name not in self._addresses:
                 self._known.pop(name, None)
                 self._await(name)
         suitable = []
         for name in [name for name, (place, word) in self._awaited.items() if core[place] == word]:
             if name not in self._known:
-                self._known[name] = self.store.read(name)
+                self._known[name] = Translation.read(self.cache, name)
             if (translation := self._known[name]) and (misfit := translation.misfit(core)) <= _WORST_MISFIT:
                 suitable.append((-misfit, len(translation.words), translation))
         for *_, translation in sorted(suitable):
             self.install(translation)
-            self.store.mark_used(translation.name)
         return bool(suitable)
 
     def await_displaced(self) -> None:

@@ -27,7 +27,7 @@ def _optimize(module: llvm.ModuleRef, machine: llvm.TargetMachine) -> None:
     passes.run(module, llvm.create_pass_builder(machine, llvm.create_pipeline_tuning_options()))
 
 
-def translate(region: Region, steps: Mapping[str, str]) -> Translation:
+def translate(region: Region, steps: Mapping[str, str], target: host.Target | None = None) -> Translation:
     source = writer.write(region)
     busiest = max(region.values(), key=lambda site: (not site.variable, site.runs))
     name = f"{busiest.place:o}-{busiest.word:o}-{hashlib.sha256(source.encode()).hexdigest()[:16]}"
@@ -38,8 +38,9 @@ def translate(region: Region, steps: Mapping[str, str]) -> Translation:
         [steps[""], *(steps[step] for step in used), source.replace(f"@{writer.NAME}", f'@"{name}"')]
     )
     with host.LLVM:
-        machine = host.target_machine(opt=1, reloc="pic", codemodel="small")
+        machine = host.target_machine(target, opt=1, reloc="pic", codemodel="small")
         with llvm.create_context() as context, llvm.parse_assembly(text, context) as module:
+            module.triple, module.data_layout = machine.triple, str(machine.target_data)
             _optimize(module, machine)
             code = machine.emit_object(module)
     words = [(site.place, ~site.variable, site.word) for site in region.values()]

@@ -7,21 +7,21 @@ from collections.abc import Callable
 from concurrent.futures import Future
 from functools import partial
 from itertools import count
-from pathlib import Path
 
 from ..._errors import Error
 from .. import host
+from ..code_cache import CodeCache
 from ..sampling import ADDRESS_SHIFT, Sample, take_sample
 from ..state import NEVER, SAMPLE_LENGTH, Cpu, Request
 from .background import Background
 from .frame import Steps
 from .library import Library, new_table
 from .rehearsal import Rehearsal
-from .store import Store, Translation
+from .store import Translation
 
 SWITCH = "EMU7094_TRANSLATE"
 _PERIOD = 100_000  # interpreted instructions from one sample to the next
-_LOOK_EVERY = 4  # samples between looks at the store
+_LOOK_EVERY = 4  # samples between looks at the cache
 _LOOP_SAMPLES, _LOOP_WORDS = 36, 128  # so many samples within so few words are translated on the spot
 #: Samples before the background is asked. It gets the later half, for the earlier are often of a loader.
 _FIRST_BATCH, _LARGEST_BATCH = 240, 500
@@ -35,13 +35,13 @@ _NO_TRANSLATIONS = new_table()
 
 
 class Translator:
-    def __init__(self, entry: int, steps: Future[Steps], core_file: Path) -> None:
+    def __init__(self, entry: int, steps: Future[Steps], cache: CodeCache) -> None:
         """`entry` is the address of the compiled `loop.run`, which takes the address of a processor."""
         self._run = ctypes.CFUNCTYPE(None, ctypes.c_void_p)(entry)
         self._run_locked = ctypes.PYFUNCTYPE(None, ctypes.c_void_p)(entry)
         self.steps = steps
-        self.library = Library(Store(core_file))
-        self.background = Background(core_file)
+        self.library = Library(cache)
+        self.background = Background(cache.core_file)
         self._samples: deque[Sample] = deque(maxlen=_LARGEST_BATCH)  # since a translation last arrived
         self._began_at, self._patience = 0, _FIRST_BATCH  # in samples
         self._done = self._translated = 0.0  # instructions, of which the older count for less
@@ -128,8 +128,7 @@ class Translator:
         for translation in self._translate(
             samples, least_region_runs=SAMPLE_LENGTH, most_words=2 * _LOOP_WORDS
         ):
-            self.library.store.write(translation)
-        self.library.store.prune()
+            translation.write(self.library.cache)
 
 
 def _unless_busy(work: Callable[..., object], *arguments: object) -> None:

@@ -188,7 +188,9 @@ class _Writer:
         for name in FRAME:
             self._store(self._load(f"%{name}"), self._state(name))
         arguments = f"ptr %m, i64 {done}, i64 {self._load('%ic')}, ptr %table"
-        self._lines.append(f"ret i1 {self._let(f'musttail call {CONVENTION} i1 @{RESUME}({arguments})')}")
+        # On Apple silicon a direct jump reaches 128 MB, and LLVM makes no stub for one that must go further.
+        resume = self._let("load volatile ptr, ptr @resume")
+        self._lines.append(f"ret i1 {self._let(f'musttail call {CONVENTION} i1 {resume}({arguments})')}")
 
     def function(self) -> str:
         self._enter()
@@ -198,6 +200,7 @@ class _Writer:
         return "\n".join(
             [
                 f"declare {CONVENTION} i1 @{RESUME}(ptr, i64, i64, ptr)",
+                f"@resume = internal constant ptr @{RESUME}",
                 f"define {CONVENTION} i1 @{NAME}(ptr %m, i64 %word, i64 %following, ptr %table) nounwind {{",
                 f"%frame = alloca [{len(FRAME)} x i64]",
                 *self._lines,
