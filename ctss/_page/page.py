@@ -113,6 +113,8 @@ class Page:
 
     async def _listen(self) -> None:
         async for message in self._socket:
+            if message.type is WSMsgType.ERROR and isinstance(message.data, TimeoutError):
+                return  # a missed pong, as from a laptop that has gone to sleep
             request = None
             with suppress(ValueError, RecursionError):
                 request = json.loads(message.data) if message.type is WSMsgType.TEXT else None

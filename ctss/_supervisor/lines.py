@@ -4,6 +4,7 @@ CTSS throws typing away when a command ends, and it hangs if its small input buf
 queued here, and a line is let go when the supervisor's tables show the user waiting and room for it.
 """
 
+import re
 from collections import deque
 from collections.abc import Callable
 from dataclasses import dataclass, field
@@ -20,6 +21,8 @@ ALL_IN_USE = f"All {PUBLIC_LINES} lines are in use. Try again when someone has l
 _OVERHEAD = 18  # characters: two blocks, for the start and the end of a line
 _TYPING_PACE, _TYPING_BURST = 15, 10  # ticks for each line, and lines in hand, while CTSS is never idle
 _SIGNAL = "!"  # an interrupt or a quit counts as a short line
+#: CTSS's editors know what a tab is. To a compiled program, such as ELIZA, it is one more letter of a word.
+_RUNS_A_PROGRAM = re.compile(r"\s*(R|RESUME|LOADGO|START)\b", re.IGNORECASE)
 _STATES = {kernel.DEAD: State.COMMAND, kernel.DORMANT: State.COMMAND, kernel.INPUT_WAIT: State.INPUT}
 
 
@@ -39,6 +42,7 @@ class Call:
     _printed: str = ""
     _has_new_state: bool = False
     _fed_a_program: bool = False
+    _tab: str = "\t"  # what is typed for one
 
     @property
     def has_news(self) -> bool:
@@ -109,7 +113,9 @@ class Call:
             line = self._typing[0]
             if not (guest is not State.BUSY or (self._fed_a_program and not line)) or not admit(self, line):
                 break
-            self.typewriter.type(self._typing.popleft() + "\n")
+            if guest is State.COMMAND:
+                self._tab = " " if _RUNS_A_PROGRAM.match(line) else "\t"
+            self.typewriter.type(self._typing.popleft().replace("\t", self._tab) + "\n")
             self._fed_a_program = guest is State.INPUT and line != ""
             guest, typed, self.work = State.BUSY, True, 0
         return typed

@@ -1,3 +1,5 @@
+from itertools import pairwise
+
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
@@ -23,6 +25,15 @@ def test_editing_and_its_echo():
     keyboard.press("ab\x7fé\x1b[Dx\x15can’t\nnext".encode())  # noqa: RUF001
     assert keyboard.take() == ("can't", "ab\b \bex" + "\b \b" * 3 + "can't")
     assert keyboard.take() == (None, "next")
+
+
+@settings(derandomize=True, database=None, deadline=None)
+@given(st.sets(st.integers(1, 24)))
+def test_a_cursor_key_may_come_in_pieces(cuts):
+    keyboard, edges = Keyboard(), [0, *sorted(cuts), None]
+    for start, end in pairwise(edges):
+        keyboard.press(b"a\x1b[Db\x1bOAc\x1b[1;5C[D\x1bd\x1b[3~\x1b\n"[start:end])
+    assert keyboard.take()[0] == "abc[Dd"
 
 
 def test_an_endless_line_is_not_kept():

@@ -45,6 +45,26 @@ def test_stand_alone_callers_each_have_their_own_eliza(serve):
     assert callers[0].send("\x04").rest().strip() == ""
 
 
+def test_a_synch_takes_no_key_with_it(serve):
+    caller = serve().call()
+    caller.until("Ctrl-D hangs up.\n\n.+\n")
+    with ctss.System().eliza() as doctor:
+        reply = doctor.say("I am sad")
+    caller.socket.send(b"\xff", socket.MSG_OOB)  # as BSD's telnet sends it
+    assert caller.send(b"\xf2I am sad\r").until(".\n").strip() == reply
+    caller.socket.send(b"\xff\xf2", socket.MSG_OOB)  # and as RFC 854 has it
+    assert caller.send(DO_ECHO + b"login\r").until("\n") == "login\n"
+
+
+def test_a_tab_is_a_blank_for_eliza_and_a_tab_for_the_editor(server):
+    caller = server.call()
+    caller.login("eliza", "eliza")
+    caller.eliza()
+    assert caller.say("Men are all\talike.") == "IN WHAT WAY"
+    caller.send("\x1c").until()
+    assert re.search("A {10}B", caller.send("edc tabs mad\nA\tB\n\ntop\nprint 2\nquit\n").until())
+
+
 def test_the_date_is_today(server):
     before = datetime.now()
     banner = server.call().until("READY")

@@ -8,6 +8,7 @@ from ..._letters import plain
 from ..._line import LONGEST_LINE
 
 _CURSOR_KEY = re.compile(r"\x1b(?:\[[0-?]{0,16}[ -/]?[@-~]|O[A-Z])")
+_CURSOR_KEY_BEGUN = re.compile(r"\x1b(?:\[[0-?]{0,16}[ -/]?|O)?\Z")
 _RUB_OUT = "\b \b"
 _END_OF_TRANSMISSION = "\x04"
 
@@ -19,6 +20,7 @@ class Keyboard:
         #: How many characters of the last line were beyond LONGEST_LINE.
         self.excess = 0
         self._decoder = codecs.getincrementaldecoder("utf-8")("ignore")
+        self._begun = ""  # a cursor key whose end is in a later packet
         self._waiting: deque[str] = deque()
         self._line: list[str] = []
         self._over = 0
@@ -27,7 +29,9 @@ class Keyboard:
         return len(self._waiting)
 
     def press(self, keys: bytes) -> None:
-        self._waiting.extend(_CURSOR_KEY.sub("", self._decoder.decode(keys)))
+        text = self._begun + self._decoder.decode(keys)
+        self._begun = begun[0] if (begun := _CURSOR_KEY_BEGUN.search(text)) else ""
+        self._waiting.extend(_CURSOR_KEY.sub("", text.removesuffix(self._begun)))
 
     def finish(self) -> None:
         """The caller will send no more, so a last line with no Enter counts."""
@@ -36,7 +40,7 @@ class Keyboard:
 
     def clear(self) -> None:
         self._waiting.clear()
-        self._line, self._over = [], 0
+        self._begun, self._line, self._over = "", [], 0
 
     def take(self) -> tuple[str | None, str]:
         """The next line if it is complete, and the echo of the keys used up."""

@@ -81,6 +81,8 @@ async def serve_telnet(site: Site, address: str, port: int) -> AsyncIterator[int
     """Listens inside the block, and gives the port. With no CTSS, callers get the stand-alone ELIZA."""
     answerer = _Answerer(site)
     server = await asyncio.start_server(answerer.answer, address, port, backlog=512, limit=8192)
+    for listener in server.sockets:  # or else the urgent byte of a Synch is lost, and the next key with it
+        listener.setsockopt(socket.SOL_SOCKET, socket.SO_OOBINLINE, 1)
     try:
         yield server.sockets[0].getsockname()[1]
     finally:
