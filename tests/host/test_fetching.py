@@ -2,11 +2,17 @@
 
 import http.server
 import io
+import os
 import shutil
+import socket
+import ssl
+import subprocess
+import sys
 import tarfile
 import threading
 import zipfile
 from functools import partial
+from urllib.parse import urlsplit
 from wsgiref.simple_server import make_server
 
 import pytest
@@ -17,7 +23,7 @@ from dulwich.web import make_wsgi_chain
 
 from ctss._errors import KitError
 from ctss._home.install import fetch as fetching
-from ctss._home.install import unpack
+from ctss._home.install import network, unpack
 from ctss._home.install.addresses import git_address
 from ctss._home.install.kit import FILE_TAPES, PROGRAM_TAPES
 
@@ -112,10 +118,13 @@ def forge(source, history, serving):
         git = make_wsgi_chain(DictBackend({"/team/kit": repository}))
 
         def application(request, respond):
-            path = request["PATH_INFO"]
+            path = request["PATH_INFO"] = urlsplit(request["PATH_INFO"]).path  # it is a proxy too
             is_git = path.endswith(("/info/refs", "/git-upload-pack"))
             if path.startswith("/busy") or (is_git and path.startswith("/half")):
                 respond("503 Service Unavailable", [])
+                return [b""]
+            if request["QUERY_STRING"] == "crowded":
+                respond("429 Too Many Requests", [])
                 return [b""]
             if is_git and path.startswith("/team"):
                 return git(request, respond)
@@ -130,6 +139,7 @@ def forge(source, history, serving):
     [
         ("/", "head"),
         ("#readme", "head"),
+        ("?crowded", "head"),
         ("?tab=readme-ov-file#quick-start", "head"),
         ("#v1", "tag"),
         ("/tree/v1", "tag"),
@@ -163,6 +173,54 @@ def test_a_tag_of_a_local_repository(fetch, source, history):
 def test_the_real_cause_is_passed_on(fetch, forge, path, message):
     with pytest.raises(KitError, match=message):
         fetch(forge + path)
+
+
+@pytest.fixture
+def silent(monkeypatch):
+    """The address of a server that takes calls and says nothing. No proxy is set."""
+    for name in [name for name in os.environ if name.lower().endswith("_proxy")]:
+        monkeypatch.delenv(name)
+    monkeypatch.setattr(network, "TIMEOUT", 0.3)
+    with socket.create_server(("127.0.0.1", 0)) as server:
+        yield f"127.0.0.1:{server.getsockname()[1]}"
+
+
+@pytest.mark.parametrize("url", ["http://{}/kit", "http://{}/kit.git", "git://{}/kit"])
+def test_a_silent_server_is_given_up(fetch, silent, url):
+    with pytest.raises(KitError, match="timed out"):
+        fetch(url.format(silent))
+
+
+@pytest.mark.parametrize("name", ["HTTP_PROXY", "http_proxy"])
+def test_git_goes_through_the_proxy(fetch, forge, silent, monkeypatch, name):
+    monkeypatch.setattr(network, "TIMEOUT", 20)
+    monkeypatch.setenv(name, forge)
+    assert is_whole(fetch(f"http://{silent}/team/kit")[0])
+
+
+def test_git_passes_the_proxy_by_when_told_to(fetch, forge, silent, monkeypatch):
+    monkeypatch.setattr(network, "TIMEOUT", 20)
+    monkeypatch.setenv("HTTP_PROXY", f"http://{silent}")
+    monkeypatch.setenv("NO_PROXY", "127.0.0.1")
+    assert is_whole(fetch(f"{forge}/team/kit")[0])
+
+
+@pytest.mark.skipif(sys.platform != "linux" or not shutil.which("openssl"), reason="openssl is not installed")
+@pytest.mark.parametrize("path", ["/kit", "/kit.git"])
+def test_https_trusts_what_the_system_trusts(source, commit, serving, tmp_path, monkeypatch, path):
+    options = "req -x509 -newkey rsa:2048 -nodes -subj /CN=kit -addext subjectAltName=IP:127.0.0.1"
+    command = ["openssl", *options.split(), "-keyout", "key", "-out", "cert"]
+    subprocess.run(command, cwd=tmp_path, check=True, capture_output=True)
+    (context := ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)).load_cert_chain(tmp_path / "cert", tmp_path / "key")
+    (first := tmp_path / "first").mkdir()
+    with Repo(source) as repository:
+        server = make_server("127.0.0.1", 0, make_wsgi_chain(DictBackend({path: repository})))
+        server.socket = context.wrap_socket(server.socket, server_side=True)
+        url = serving(server).replace("http", "https") + path
+        with pytest.raises(KitError, match="certificate verify failed"):
+            fetching.fetch(url, first)
+        monkeypatch.setenv("SSL_CERT_FILE", str(tmp_path / "cert"))
+        assert is_whole(fetching.fetch(url, tmp_path)[0])
 
 
 def test_a_repository_may_be_named_like_a_page():

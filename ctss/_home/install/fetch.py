@@ -12,19 +12,22 @@ from typing import TYPE_CHECKING, Any
 from ..._errors import KitError
 from ..._notices import progress, warn
 from ..._paths import user_path
-from . import unpack
+from . import network, unpack
 from .addresses import GitAddress, git_address
 
 if TYPE_CHECKING:
     from dulwich.repo import Repo
 
-_TIMEOUT = 60  # seconds of silence from a server
 _GIT_ONLY = re.compile(r"(git|ssh|git\+\w+)://|[\w.-]+@[\w.-]+:|https?://[^#?]*\.git/?(#|$)")
 _WITHOUT_SCHEME = re.compile(r"[\w-]+(\.[\w-]+)*\.[a-z]{2,}/[^/]+/")
 _COMMIT = re.compile("[0-9a-f]{7,40}")
 
 
-class _NotGitError(KitError):
+class _CloneError(KitError):
+    pass
+
+
+class _NotGitError(_CloneError):
     pass
 
 
@@ -61,9 +64,10 @@ def fetch(source: str, scratch: Path) -> tuple[Path, str]:
 def _from_web(url: str, target: Path) -> str:
     """An archive, or failing that the git repository that the page belongs to."""
     download, problem = target.with_name("download"), "it is not a tar or zip archive"
+    is_busy = False
     progress(f"Downloading {url}")
     try:
-        with urllib.request.urlopen(url, timeout=_TIMEOUT) as response, download.open("wb") as file:
+        with network.open_url(url) as response, download.open("wb") as file:
             while block := response.read(2**20):
                 if file.write(block) and file.tell() > unpack.LARGEST:
                     raise unpack.too_large(url)
@@ -72,14 +76,17 @@ def _from_web(url: str, target: Path) -> str:
     except urllib.error.HTTPError as error:
         error.close()
         problem = f"the server said {error.code} {error.reason}"
-        if error.code >= HTTPStatus.INTERNAL_SERVER_ERROR or error.code == HTTPStatus.TOO_MANY_REQUESTS:
-            raise KitError(f"Cannot download {url}: {problem}. Try again later.") from None
+        is_busy = error.code >= HTTPStatus.INTERNAL_SERVER_ERROR or error.code == HTTPStatus.TOO_MANY_REQUESTS
     except (OSError, ValueError, http.client.HTTPException) as error:
         cause = getattr(error, "reason", error)
         raise KitError(f"Cannot download {url}: {cause}. Check the address and your connection.") from None
     try:
         return _from_git(git_address(url), target)
-    except _NotGitError:
+    except _CloneError as error:  # a forge that turns away readers of its pages may still answer git
+        if is_busy:
+            raise KitError(f"Cannot download {url}: {problem}. Try again later.") from None
+        if not isinstance(error, _NotGitError):
+            raise
         raise KitError(
             f"No kit at {url}: {problem}, and it is not a git repository. Check the address."
         ) from None
@@ -111,7 +118,7 @@ def _from_git(address: GitAddress, target: Path) -> str:
         if isinstance(error, NotGitRepository) or re.search("content-type|info/refs format", str(error)):
             raise _NotGitError(f"{url} is not a git repository. Check the address.") from None
         cause = str(error) or type(error).__name__
-        raise KitError(f"Cannot clone {url}: {cause}. Check the address, or try again later.") from None
+        raise _CloneError(f"Cannot clone {url}: {cause}. Check the address, or try again later.") from None
 
 
 def _no_such_revision(address: GitAddress) -> KitError:
@@ -136,9 +143,7 @@ def _choose(address: GitAddress, refs: Any) -> bytes:
 
 def _clone(address: GitAddress, repository: "Repo") -> bytes:
     """One commit; or the whole history, for a commit that no branch or tag ends at."""
-    from dulwich.client import get_transport_and_path
-
-    client, path = get_transport_and_path(address.url)
+    client, path = network.git_client(address.url)
     refs: Any = client.get_refs(path.encode()).refs
     wanted: Any = _choose(address, refs)
     if wanted in refs.values():
