@@ -1,5 +1,6 @@
 """The `ctss` command. Each subcommand is the function of the same name in a module of the same name."""
 
+import io
 import logging
 import pkgutil
 import signal
@@ -46,6 +47,9 @@ def main() -> None:
 
     The installed system is kept in $CTSS_HOME, or else in the platform's data folder.
     """
+    for stream in (sys.stdout, sys.stderr):  # Windows gives a pipe its code page, which lacks most letters
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(encoding=None if stream.isatty() else "utf-8", errors="backslashreplace")
     log = logging.getLogger("ctss")
     log.setLevel(logging.INFO)
     log.handlers = [logging.StreamHandler()]

@@ -1,6 +1,8 @@
 """The `emu7094` command. Each subcommand is the function of the same name in a module of the same name."""
 
+import io
 import pkgutil
+import sys
 from importlib import import_module
 from typing import Any
 
@@ -32,3 +34,6 @@ class _Commands(click.Group):
 @click.version_option(package_name="emu7094")
 def main() -> None:
     """An IBM 7094. Addresses and words are octal."""
+    for stream in (sys.stdout, sys.stderr):  # Windows gives a pipe its code page, which lacks most letters
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(encoding=None if stream.isatty() else "utf-8", errors="backslashreplace")

@@ -12,6 +12,7 @@ from . import frames
 _P7B_MARKS = (b"\x8f", b"\x8f\x0f")  # some images keep the mark's check character
 _CARD_IMAGES = (80, 160)  # the only usual records that are not whole words
 _END_OF_MEDIUM, _ERASE_GAP, _FLAWED = 0xFFFF_FFFF, 0xFFFF_FFFE, 0x8000_0000
+_HALF_GAP = 0xFFFE_FFFF  # two bytes of a gap that a record was written over, and two of the next whole one
 _LONGEST = 0xFF_FFFF
 
 
@@ -67,6 +68,9 @@ def _simh_records(image: bytes) -> Iterator[tuple[bytes, bool] | None]:
         length = value & ~_FLAWED
         if value == _END_OF_MEDIUM:
             return
+        if value == _HALF_GAP:
+            place += 2
+            continue
         if len(header) == 4 and value in (0, _ERASE_GAP):
             yield from [None] * (value == 0)
             place = start

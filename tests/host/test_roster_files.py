@@ -52,6 +52,25 @@ def test_what_is_ambiguous_is_refused(read, text, cause):
         read(text)
 
 
+@pytest.mark.parametrize(
+    ("name", "encoding"),
+    [
+        ("José Müller", "mac-roman"),
+        ("Ángel Diaz", "mac-roman"),
+        ("María Lopez", "mac-roman"),
+        ("Łukasz Nowak", "cp1250"),
+        ("Luka Petrović", "cp1250"),
+        ("Ayşe Yılmaz", "cp1254"),  # noqa: RUF001
+        ("Jānis Bērziņš", "cp1257"),
+        ("Иван Петров", "cp1251"),
+    ],
+)
+def test_a_name_is_right_or_else_the_cure_is_named(read, name, encoding):
+    with pytest.raises(ctss.FileError, match=r'row 3 could be misread.*"CSV UTF-8"'):
+        read(f"Name\rAnn Lee\r{name}\r", encoding)
+    assert read(f"Name\r{name}\r", "utf-8-sig") == read(f"Name\r{name}\r") == [Person(name)]
+
+
 def test_accounts_are_short_unique_and_never_the_systems():
     taken = {"ELIZA"}
     names = [

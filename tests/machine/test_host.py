@@ -45,3 +45,14 @@ def test_paths_may_start_with_a_tilde(tmp_path, monkeypatch):
     assert CliRunner().invoke(main, ["run", "~/halt.oct"]).exit_code == 0
     assert CliRunner().invoke(main, ["conformance", "--export", "~/cases/"]).exit_code == 0
     assert {path.name for path in tmp_path.iterdir()} >= {"a réel.tap", "drum.sqlite", "copy.sqlite", "cases"}
+
+
+@pytest.mark.parametrize("command", [["emu7094", "run"], ["ctss", "script", "check"]], ids=" ".join)
+def test_a_pipe_gets_utf_8_whatever_the_code_page(tmp_path, command):
+    result = subprocess.run(
+        [sys.executable, "-m", *command, "Łódź"],
+        env=os.environ | {"PYTHONIOENCODING": "cp1252", "CTSS_HOME": str(tmp_path)},
+        capture_output=True,
+        timeout=60,
+    )
+    assert "Łódź" in result.stderr.decode()

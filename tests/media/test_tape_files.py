@@ -105,3 +105,10 @@ def test_bad_requests_are_explained(path):
         Tape().write(path / "nowhere")
     with pytest.raises(MediaError, match="p7b or simh"):
         Tape().write(path, format="tar")
+
+
+def test_simhs_half_gap_is_passed_over(path):
+    """A record that is written over a gap may end in the middle of one of the gap's markers."""
+    record, gap = b"\2\0\0\0\1\1\2\0\0\0", b"\xfe\xff\xff\xff"
+    path.write_bytes(record + gap[2:] + gap + gap + record)
+    assert Tape.read(path).records == [Record(b"\1\1", binary=True)] * 2

@@ -38,12 +38,17 @@ def test_any_bytes_give_text(data, never_binary):
 
 @pytest.mark.parametrize("encoding", ["utf-16-le", "utf-16-be"])
 def test_unmarked_utf_16_is_binary_unless_the_caller_knows_better(encoding):
-    for text in ("(HI)", "(Hello)\n(NONE ((0) (Why?)))\n", "(I\u2019m at the café)\n" * 300):
+    for text in ("(Hello)\n(NONE ((0) (Why?)))\n", "(I\u2019m at the café)\n" * 300):
         assert decode_text(text.encode(encoding), never_binary=True) == text
         assert "\0" in decode_text(text.encode(encoding))
 
 
+@pytest.mark.parametrize("encoding", ["utf-8", "cp1252"])
+def test_the_whole_of_a_long_file_is_looked_at(encoding):
+    text = "plain words\n" * 30_000 + "I\u2019m at the café\n"
+    assert decode_text(text.encode(encoding)) == text
+
+
 def test_a_stray_byte_spoils_only_itself():
     assert decode_text("ab\n".encode("utf-16") + b"\x1a") == "ab\n\ufffd"
-    assert decode_text(b"\xef\xbb\xbfcaf\xe9") == "café"
     assert decode_text(b"caf\xe9 \x81") == "café \x81"

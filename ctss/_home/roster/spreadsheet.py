@@ -22,6 +22,9 @@ _HEADINGS = {
     "name": _PERSON + r"((full |display )?names?|nom)?",
     "id": _PERSON + r"(id( number)?|e ?mail( address)?|user ?name|sis user id)|student (number|no)",
 }
+#: A spreadsheet's plain CSV does not say what its code page is. Windows has these letters at the same codes
+#: in Western Europe, Central Europe and Turkey. A Mac has capitals at two of them.
+_IN_DOUBT = re.compile(r"[^\0-\x7f\xa0ÁÂÄÇÉËÍÎÓÔÖÚÜßáâäçéëíîóôöúü]|\b[çî]")
 
 
 @dataclass(frozen=True)
@@ -39,7 +42,7 @@ def read_roster(path: Path) -> list[Person]:
     if len(data) > _MOST_BYTES:
         raise FileError(f"{path} is over a megabyte, which is too large for a roster. Check the name.")
     try:
-        people = _people(re.sub(r"\Asep=.\r?\n", "", decode_text(data)), path)
+        people = _people(re.sub(r"\Asep=.\r?\n", "", _decoded(data, path)), path)
     except csv.Error as error:
         raise FileError(f"{path} is not CSV: {error}. Save it again as CSV.") from None
     if not 0 < len(people) <= MOST_PEOPLE:
@@ -47,6 +50,18 @@ def read_roster(path: Path) -> list[Person]:
             f"{path} names {len(people)} people. Give a roster of 1 to {MOST_PEOPLE}, one to a row."
         )
     return people
+
+
+def _decoded(data: bytes, path: Path) -> str:
+    text = decode_text(data)
+    has_a_byte_each = len(text) == len(data)
+    if has_a_byte_each and (doubt := _IN_DOUBT.search(text)):
+        raise FileError(
+            f"{path} does not say which alphabet it uses, so the letters in row "
+            f"{len(text[: doubt.end()].splitlines())} could be misread. "
+            'Save it again from the spreadsheet as "CSV UTF-8".'
+        )
+    return text
 
 
 def _people(text: str, path: Path) -> list[Person]:
