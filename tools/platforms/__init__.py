@@ -1,0 +1,1 @@
+"""Runs the product for Windows, arm64 and Apple silicon, on Linux."""
