@@ -8,14 +8,22 @@ from .._media.files import read_image
 from .._text import decode_text
 from .assembly import MOST_FAULTS_SHOWN, Program, assemble
 from .constants import octal
+from .statements import LONGEST_LINE
 
+_MOST_MB, _MOST_LINES = 10, 100_000  # three times as many as core has words
 _OCTAL_LINE = re.compile(r"([0-7]{1,6}):?\s+([-+]?[0-7]+)")
 
 
 def read_text(path: str | Path) -> str:
-    text = decode_text(read_image(path, "file"))
+    text = decode_text(read_image(path, "text file", _MOST_MB))
     if "\0" in text:
         raise Error(f"{path} is not a text file. Save it as plain text, in UTF-8.")
+    lines = re.split(r"\r\n|\r|\n", text, maxsplit=_MOST_LINES)
+    if len(lines) > _MOST_LINES and lines[-1]:
+        raise Error(f"{path} has over {_MOST_LINES:,} lines, which is the limit. Check its name.")
+    for number, line in enumerate(lines, 1):
+        if len(line) > LONGEST_LINE:
+            raise Error(f"{path}: line {number} has over {LONGEST_LINE:,} characters. Check the file's name.")
     return text
 
 

@@ -8,9 +8,11 @@ import re
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass, replace
 
+from .._errors import Error
 from .expressions import ELEMENT
 from .operations import OPERATIONS
 
+LONGEST_LINE = 10_000  # characters, with its continuations
 _OPERATION_COLUMN = 7  # counted from 0
 _CARD_REACH = 8  # from the start of the operation to the last column in which the variable field may start
 _SEQUENCED = re.compile(r"(.{71}) .{1,12}")
@@ -127,6 +129,10 @@ def _join_continuations(statements: Iterator[Statement]) -> list[Statement]:
     for statement in statements:
         if statement.operation == "ETC" and joined:
             joined[-1] = replace(joined[-1], text=joined[-1].field + statement.text)
+            if len(joined[-1].text) > LONGEST_LINE:
+                raise Error(
+                    f"line {statement.line}: ETC takes a line past {LONGEST_LINE:,} characters. Split it."
+                )
         else:
             joined.append(statement)
     return joined

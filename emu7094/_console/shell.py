@@ -7,6 +7,7 @@ from pathlib import Path
 
 import click
 
+from .._assembler.statements import LONGEST_LINE
 from .._errors import Error
 from .._text import decode_text
 from .commands.execution import WAITING
@@ -57,7 +58,10 @@ class Shell:
 
 
 def _piped() -> Iterator[str]:
-    return (decode_text(line).strip() for line in sys.stdin.buffer)
+    while line := sys.stdin.buffer.readline(LONGEST_LINE + len("\r\n")):
+        if len(line.rstrip(b"\r\n")) > LONGEST_LINE:
+            raise Error(f"A line of the input has over {LONGEST_LINE:,} characters. Pipe in only commands.")
+        yield decode_text(line).strip()
 
 
 def at_a_distance(execute: Callable[[str], str]) -> Callable[[str], Iterator[str]]:

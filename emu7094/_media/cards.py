@@ -19,6 +19,8 @@ from .files import read_image, write_image
 
 Card = tuple[int, ...]
 COLUMNS = 80
+MOST_MB, _MOST_CARDS = 20, 100_000  # in a file; that is fifty boxes
+_LONGEST_LINE = 1000  # far more than any card, but little to expand the tabs of
 _READ_COLUMNS = 72
 _ZONES = (0, 0o4000, 0o2000, 0o1000)  # none, 12, 11, 0
 _COMMERCIAL = str.maketrans("&#@%", "+='(")  # other names for the same holes
@@ -39,16 +41,23 @@ def _punches(code: int) -> int:
     return _ZONES[code >> 4] | sum(1 << 9 - row for row in rows if row)
 
 
+_PUNCHES = [*map(_punches, range(0o100))]
 _CHARACTER = {_punches(code): character for character, code in _bcd.CODES.items()}
 _CODE = {_punches(code): code for code in (*_bcd.CODES.values(), *RECORD_MARK)}
 
 
+def _check_length(line: str, longest: int) -> None:
+    if len(line) > longest:
+        raise MediaError(
+            f"A card has {COLUMNS} columns, and this line has {len(line)}. Shorten it: {line[:132]}"
+        )
+
+
 def punch(text: str) -> Card:
     """A card with this text on it."""
-    if len(text) > COLUMNS:
-        raise MediaError(f"A card has {COLUMNS} columns, and this line has {len(text)}. Shorten it: {text}")
+    _check_length(text, COLUMNS)
     codes = RECORD_MARK.join(map(_bcd.encode, text.ljust(COLUMNS).split("|")))
-    return tuple(map(_punches, codes))
+    return tuple(map(_PUNCHES.__getitem__, codes))
 
 
 def to_codes(card: Card) -> bytes | None:
@@ -80,7 +89,7 @@ def from_rows(words: Sequence[int]) -> Card:
 
 def read_deck(path: str | Path) -> list[Card]:
     """The cards in a file of text or column binary. Small letters are punched as capitals."""
-    image = read_image(path, "deck")
+    image = read_image(path, "deck", MOST_MB)
     # A byte-order mark has the top bit in both its first bytes, and a card in only one.
     if frames.begins_record(image) and not frames.begins_record(image[1:2]):
         return _from_binary(image, path)
@@ -95,7 +104,15 @@ def _foreign(path: str | Path) -> MediaError:
     return MediaError(f"{path} is not a card deck. Name a file of text or of column binary.")
 
 
+def _check_count(cards: int, path: str | Path) -> None:
+    if cards > _MOST_CARDS:
+        raise MediaError(
+            f"{path} is not a card deck, or has over {_MOST_CARDS:,} cards, the limit. Check its name."
+        )
+
+
 def _from_binary(image: bytes, path: str | Path) -> list[Card]:
+    _check_count(frames.count_records(image), path)
     records = frames.split_records(image)
     for number, record in enumerate(records, 1):
         sound = frames.count_odd(record) == len(record)
@@ -106,23 +123,28 @@ def _from_binary(image: bytes, path: str | Path) -> list[Card]:
         if number == 1 and len(record) != 2 * COLUMNS:
             raise _foreign(path)
         raise MediaError(f"{path} is damaged: card {number} has the wrong length or parity. Get it again.")
-    codes = frames.data(image)
-    columns = [upper << 6 | lower for upper, lower in zip(codes[::2], codes[1::2], strict=True)]
-    return [tuple(columns[start : start + COLUMNS]) for start in range(0, len(columns), COLUMNS)]
+    columns = [[upper << 6 | lower for lower in range(0o100)] for upper in range(0o100)]  # which cards share
+    return [
+        tuple([columns[upper][lower] for upper, lower in zip(codes[::2], codes[1::2], strict=True)])
+        for codes in map(frames.data, records)
+    ]
 
 
 def text_lines(image: bytes, path: str | Path) -> list[str]:
     if re.search(r"[\0-\x08]", text := decode_text(image)):
         raise _foreign(path)
-    lines = re.split(r"\r\n?|\n", text.removesuffix("\x1a"))
-    return lines if lines[-1] else lines[:-1]
+    lines = re.split(r"\r\n?|\n", text.removesuffix("\x1a"), maxsplit=_MOST_CARDS)
+    lines = lines if lines[-1] else lines[:-1]
+    _check_count(len(lines), path)
+    return lines
 
 
 def from_lines(lines: Iterable[str], path: str | Path) -> list[Card]:
     deck = []
     for number, line in enumerate(lines, 1):
         try:
-            deck.append(_from_line(line.expandtabs().rstrip().upper()))
+            _check_length(line := line.rstrip(), _LONGEST_LINE)
+            deck.append(_from_line(line.expandtabs().upper()))
         except Error as error:
             raise MediaError(f"{path}, line {number}: {error}") from None
     return deck

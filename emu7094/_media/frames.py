@@ -41,6 +41,10 @@ def begins_record(image: bytes) -> bool:
     return bool(image and image[0] & _FIRST)
 
 
+def count_records(image: bytes) -> int:
+    return len(image.translate(None, bytes(range(_FIRST))))
+
+
 def split_records(image: bytes) -> list[bytes]:
     return _RECORD.findall(image)
 

@@ -20,7 +20,7 @@ _CARRIAGE = {"1": "\f", "0": "\n", "-": "\n\n"}  # by a line's first character
 
 def cards_to_tape(path: str | Path) -> list[Record | None]:
     """A record for each line, and a tape mark after the last and for a line `~`."""
-    lines = cards.text_lines(read_image(path, "job"), path)
+    lines = cards.text_lines(read_image(path, "job", cards.MOST_MB), path)
     deck = cards.from_lines(("~" if _END_OF_FILE.match(line) else line for line in lines), path)
     return [*map(_record, deck), None]
 

@@ -11,6 +11,7 @@ from . import frames, tape_images
 from .files import read_image, write_image
 from .tape_images import BadImageError, Block
 
+_MOST_MB = 40  # a full reel held 23
 _WRITERS = {"p7b": tape_images.to_p7b, "simh": tape_images.to_simh}
 
 
@@ -56,7 +57,7 @@ class Tape:
         codes of core, as s709's and CTSS's do.
         """
         try:
-            blocks = tape_images.parse(read_image(path, "tape"))
+            blocks = tape_images.parse(read_image(path, "tape", _MOST_MB))
         except BadImageError as error:
             raise MediaError(f"{path} {error}.") from None
         return cls(_to_record(block, translate) if block else None for block in blocks)

@@ -5,6 +5,7 @@ record, which is padded to an even length.
 """
 
 from collections.abc import Iterable, Iterator
+from itertools import islice
 from typing import NamedTuple
 
 from . import frames
@@ -13,6 +14,7 @@ _P7B_MARKS = (b"\x8f", b"\x8f\x0f")  # some images keep the mark's check charact
 _CARD_IMAGES = (80, 160)  # the only usual records that are not whole words
 _END_OF_MEDIUM, _ERASE_GAP, _FLAWED = 0xFFFF_FFFF, 0xFFFF_FFFE, 0x8000_0000
 _HALF_GAP = 0xFFFE_FFFF  # two bytes of a gap that a record was written over, and two of the next whole one
+_MOST_RECORDS = 250_000  # a full reel had room for the gaps of 38,400
 _LONGEST = 0xFF_FFFF
 
 
@@ -34,12 +36,21 @@ def parse(image: bytes) -> list[Block | None]:
     if not image:
         return []
     try:
-        records = list(_simh_records(image))
+        records = list(islice(_simh_records(image), _MOST_RECORDS + 1))
     except BadImageError:
         if not _looks_like_p7b(image):
             raise
+        _check_count(frames.count_records(image))
         records = _p7b_records(image)
+    _check_count(len(records))
     return _blocks(records)
+
+
+def _check_count(records: int) -> None:
+    if records > _MOST_RECORDS:
+        raise BadImageError(
+            f"is not a seven-track tape, or has over {_MOST_RECORDS:,} records, the limit. Check its name"
+        )
 
 
 def _looks_like_p7b(image: bytes) -> bool:

@@ -3,6 +3,7 @@
 import json
 import re
 import zlib
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Any
 
@@ -17,7 +18,11 @@ from .._state import dump, load, part
 
 FORMAT = 1
 _HEADING = re.compile(rb"emu7094 snapshot ([0-9]{1,9})\n")
-_LARGEST = 1 << 31  # bytes of JSON: about ten full 1302s
+_MOST_MB = 128  # an installed CTSS takes 3
+#: Of JSON. The bytes are those of two full 1302s; each column of a card is a value, and the card a group.
+_MOST_BYTES, _MOST_VALUES, _MOST_GROUPS = 500 * 10**6, 20 * 10**6, 10**6
+_TOO_LARGE = "more than a snapshot may hold"
+_PIECE = 1 << 14  # it expands a thousandfold at most
 _SYMBOLS = table(TEXT, number(1 << 62, -1 << 62))
 _CHANNELS = named(LETTER, part(Channel))
 
@@ -32,13 +37,15 @@ def write_snapshot(path: str | Path, machine: Machine, symbols: dict[str, int], 
         "symbols": _SYMBOLS.dump(symbols),
         "symbols_in_b": bool(core),
     }
-    write_image(
-        path, "snapshot", b"emu7094 snapshot %d\n" % FORMAT + zlib.compress(json.dumps(data).encode())
-    )
+    text = json.dumps(data).encode()
+    image = b"emu7094 snapshot %d\n" % FORMAT + zlib.compress(text)
+    if _is_too_large([text]) or len(image) > _MOST_MB * 10**6:
+        raise MediaError(f"The machine has {_TOO_LARGE}. `write` some tapes or cards, and `unmount` them.")
+    write_image(path, "snapshot", image)
 
 
 def read_snapshot(path: str | Path) -> tuple[Machine, dict[str, int], int]:
-    image = read_image(path, "snapshot")
+    image = read_image(path, "snapshot", _MOST_MB)
     heading = _HEADING.match(image)
     if not heading:
         raise MediaError(
@@ -49,9 +56,11 @@ def read_snapshot(path: str | Path) -> tuple[Machine, dict[str, int], int]:
             f"{path} is in format {version}, from a later version of emu7094; this one knows "
             f"format {FORMAT}. Upgrade emu7094."
         )
-    machine = Machine()
+    machine, packed = Machine(), memoryview(image)[heading.end() :]
     try:
-        data = json.loads(_expand(image[heading.end() :]))
+        if _is_too_large(_expand(packed)):
+            raise ValueError(f"it expands to {_TOO_LARGE}")
+        data = json.loads(zlib.decompress(packed))
         load(machine._cpu, data["processor"])
         load(machine._schedule, data)
         machine._replace_channels(_CHANNELS.load(data["channels"]))
@@ -62,9 +71,23 @@ def read_snapshot(path: str | Path) -> tuple[Machine, dict[str, int], int]:
         ) from None
 
 
-def _expand(packed: bytes) -> bytes:
+def _expand(packed: memoryview) -> Iterator[bytes]:
     expander = zlib.decompressobj()
-    text = expander.decompress(packed, _LARGEST)
-    if not expander.eof:
-        raise ValueError("it is cut short")
-    return text
+    for start in range(0, len(packed), _PIECE):
+        yield expander.decompress(packed[start : start + _PIECE])
+        if expander.eof:
+            return
+    raise ValueError("it is cut short")
+
+
+def _is_too_large(pieces: Iterable[bytes]) -> bool:
+    """Whether JSON would take too much memory. It is told without keeping any."""
+    size = values = groups = 0
+    for piece in pieces:
+        size += len(piece)
+        if b"," in piece:  # much quicker than counting
+            values += piece.count(b",")
+            groups += piece.count(b"[") + piece.count(b"{")
+        if size > _MOST_BYTES or values > _MOST_VALUES or groups > _MOST_GROUPS:
+            return True
+    return False

@@ -86,6 +86,22 @@ def test_a_damaged_file_is_compiled_again(compiles):
     assert (compiles(), compiles()) == (2, 2)
 
 
+def test_a_start_waits_for_another_that_is_loading(compiles, monkeypatch):
+    compiles()
+    (mark := CodeCache().core_file.parent / "loading" / "other").parent.mkdir(exist_ok=True)
+    mark.touch()
+    monkeypatch.setattr("time.sleep", lambda _: mark.unlink())
+    assert compiles() == 1
+
+
+def test_a_core_that_cannot_be_loaded_ends_only_one_start(compiles, monkeypatch):
+    CodeCache().write(CORE, marshal.dumps(([b"\x7fELF" + bytes(99)], {})))
+    command = [sys.executable, "-c", "import emu7094; emu7094.Machine().run(1)"]
+    assert subprocess.run(command, capture_output=True, timeout=60).returncode
+    monkeypatch.setattr("emu7094._cpu.code_cache._LONGEST_LOAD", 0)
+    assert (compiles(), compiles()) == (1, 1)
+
+
 def test_it_runs_with_nowhere_to_keep_the_core(compiles, tmp_path):
     (tmp_path / "cache").write_text("a file in the way")
     assert (compiles(), compiles()) == (1, 2)

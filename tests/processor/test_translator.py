@@ -117,6 +117,24 @@ def test_damaged_and_foreign_files_are_ignored(python, cache):
     assert python(IS_WARM) == ["True", "1200000"]
 
 
+def test_a_translation_that_cannot_be_linked_ends_only_one_start(python):
+    spoil = """
+        library = native._load().library
+        [translation] = library._known.values()
+        translation._replace(code=b"\\x7fELF" + bytes(99)).write(library.cache)
+    """
+    python(WARM_UP + textwrap.dedent(spoil))
+    with pytest.raises(AssertionError, match=r"assert \(-\d"):
+        python(IS_WARM)
+    look = """
+        from emu7094._cpu import code_cache
+        code_cache._LONGEST_LOAD = 0
+        native._compile = lambda: exit(print(code_cache.CodeCache().keys_if_changed()))
+        looping().run(1)
+    """
+    assert python(look) == ["[]"]
+
+
 def test_it_translates_with_nowhere_to_keep_translations(python):
     python(f"import tempfile; tempfile.NamedTemporaryFile = lambda **_: open('/'); {WARM_UP}")
     assert python(IS_WARM) == ["False", "1200000"]
