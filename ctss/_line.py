@@ -28,6 +28,7 @@ class Output:
     work: int = 0  # roughly the instructions run for this line since it last took typing
     notice: str = ""  # from the host, not from the guest
     is_news: bool = True  # false if the wait ran out first
+    is_unsaved: bool = False  # true if the host could not store what the command changed; see the notice
 
 
 class Line(Protocol):

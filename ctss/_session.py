@@ -4,7 +4,7 @@ import time
 from contextlib import suppress
 from typing import Self
 
-from ._errors import Error, HungUpError, TimedOutError
+from ._errors import DiskError, Error, HungUpError, TimedOutError
 from ._line import Line, LoopingError, State, check_logged_in, check_typable, trim
 
 __all__ = ["TIMEOUT", "Session", "Typist", "check_typable"]
@@ -32,6 +32,8 @@ class Typist:
             output = self.line.read(0.1)
             self.printed += output.text
             self.state = output.state
+            if output.is_unsaved:
+                raise DiskError(output.notice + self._last_words)
             if self.state is not State.BUSY:
                 return trim(self.printed)
             if (most_work is not None and output.work > most_work) or len(self.printed) > _MOST_OUTPUT:

@@ -6,7 +6,6 @@ import click
 
 from .._home.ownership import connect
 from .._home.service import Service
-from .._home.storage import Storage
 from .._notices import progress
 from .._programs import build as builder
 from .._programs import libraries
@@ -21,7 +20,7 @@ def build(program: Path | None, user: str | None) -> None:
     """Compile PROGRAM, a MAD or FAP source or a folder of them, in an account of its own.
 
     A folder's make.runcom is obeyed. Without one, every source is compiled and each main program is saved.
-    A folder of program folders is built in the right order. A new account has its name as its password.
+    A folder of program folders is built in the right order. A new account's password is made up.
 
     With only --user, that account is built again from the files that it has.
     """
@@ -35,7 +34,7 @@ def build(program: Path | None, user: str | None) -> None:
         before = libraries.digests(service)
         try:
             for folder in folders:
-                _report(service, folder.account, builder.build(service, folder, Storage()))
+                _report(service, folder.account, builder.build(service, folder))
                 built.append(folder.account)
             if user and not folders:
                 _report(service, user.upper(), builder.build_again(service, user.upper()))

@@ -6,6 +6,7 @@ from pathlib import Path
 import click
 
 from .._errors import DiskError
+from .._home import upgrades
 from .._home.ownership import connect
 from .._home.storage import Storage
 from .._paths import for_shell, user_path
@@ -59,6 +60,7 @@ def restore(file: Path | None, as_installed: bool) -> None:
     storage = Storage()
     storage.require_installed()
     with storage.owned():
+        upgrades.before_going_back(storage)
         kept = storage.restore(storage.as_installed if as_installed else file)
     click.echo("Restored." + (f" The disks that were in use are kept as {for_shell(kept)}." if kept else ""))
 
@@ -70,7 +72,7 @@ def backup(file: Path, replace: bool) -> None:
     """Copy the disks to FILE, for `ctss disk restore FILE`. CTSS may be running."""
     from .._home.install.moving import back_up
 
-    with connect() as service:
+    with connect(briefly=True) as service:  # which writes nothing, so the system's disk may be full
         back_up(service, Storage(), user_path(file), replace)
     click.echo(f"Wrote the disks to {file}. They hold the passwords in clear.")
 

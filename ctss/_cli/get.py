@@ -12,13 +12,16 @@ from .._disk.names import FileName, file_name, from_host_name, to_host_name
 from .._errors import FileError
 from .._home.ownership import connect
 from .._notices import progress, warn
+from .._saving import save
 
 
 @click.command()
 @click.argument("user")
 @click.argument("words", metavar="NAME [FILE|FOLDER]", nargs=-1, required=True)
 @click.option("--binary", is_flag=True, help="Word for word, even if it is text.")
-@click.option("--replace", "--force", is_flag=True, help="Write over different files that are in FOLDER.")
+@click.option(
+    "--replace", "--force", is_flag=True, help="Write over different files in FOLDER, keeping copies."
+)
 def get(user: str, words: tuple[str, ...], binary: bool, replace: bool) -> None:
     """Print USER's file NAME, or copy it to FILE or into FOLDER.
 
@@ -51,9 +54,10 @@ def get(user: str, words: tuple[str, ...], binary: bool, replace: bool) -> None:
     path = Path(os.path.expanduser(place or "."))  # noqa: PTH111
     try:
         if _is_wild(pattern) or path.is_dir() or (place or "").endswith(("/", os.sep)):
-            _write_into(path, data, replace)
+            write_files(files := {path / to_host_name(name): data[name] for name in data}, replace)
+            progress("\n".join(f"Wrote {file}" for file in files))
         else:
-            path.write_bytes(data[pattern])
+            save(path, data[pattern])
     except OSError as error:
         raise FileError(
             f"Cannot write {error.filename or path}: {error.strerror}. Choose another place."
@@ -91,12 +95,10 @@ def _names_a_kind(words: list[str], present: Collection[FileName]) -> bool:
     return bool(words) and bool(_matches(FileName("*", words[0].upper()), present))
 
 
-def _write_into(folder: Path, files: dict[FileName, bytes], replace: bool) -> None:
-    paths = {folder / to_host_name(name): data for name, data in files.items()}
-    for path, data in paths.items():
+def write_files(files: dict[Path, bytes], replace: bool) -> None:
+    for path, data in files.items():
         if not replace and path.exists() and path.read_bytes() != data:
             raise FileError(f"{path} is there already, and differs. Choose another folder, or add --replace.")
-    folder.mkdir(parents=True, exist_ok=True)
-    for path, data in paths.items():
-        path.write_bytes(data)
-        progress(f"Wrote {path}")
+    for path, data in files.items():
+        path.parent.mkdir(parents=True, exist_ok=True)
+        save(path, data)

@@ -11,6 +11,7 @@ from .._errors import FileError
 from .._home.ownership import connect
 from .._home.service import Service
 from .._notices import warn
+from .._paths import for_shell
 from .._programs.folder import announce_short_names, names_under_ctss, walk
 from ._paths import UserPath
 
@@ -46,14 +47,23 @@ def put(
                 if path in files:
                     raise
                 warn(f"Left out: {error}")
+            transfer.check_total(words, str(files[0]))
         if not words:
             raise FileError(f"{files[0]} has no file that CTSS can take. Check the name.")
         if not names:
             _refuse_collisions(service, user, {name: paths[name] for name in words.keys() & present})
             announce_short_names({name: paths[name] for name in words})
-        service.write(user, words, {name: path.name for name, path in paths.items()})
+        write(service, user, words, paths)
     for name in words:
         click.echo(f"{name}: {len(words[name])} words")
+
+
+def write(service: Service, user: str, words: dict[FileName, list[int]], paths: dict[FileName, Path]) -> None:
+    if kept := service.write(user, words, {name: paths[name].name for name in words}):
+        warn(
+            f"What this replaced in {user.upper()} is kept. "
+            f"To go back to it: ctss put {user.lower()} {for_shell(kept)}"
+        )
 
 
 def gather(given: tuple[Path, ...]) -> Iterator[Path]:

@@ -150,6 +150,6 @@ def _prepare(site: Site, is_exposed: bool) -> None:
     site.service.start()
     if (is_exposed or site.public_urls) and (replaced := site.service.lock_down()):
         warn(
-            f"Replaced the published passwords of {', '.join(replaced)}. "
+            f"Replaced the published or obvious passwords of {', '.join(replaced)}. "
             "`ctss user list --passwords` shows them."
         )

@@ -17,7 +17,7 @@ def user() -> None:
 @user.command()
 @click.argument("name")
 @click.argument("given", metavar="[PASSWORD]", required=False)
-@click.option("--password", help="One to six letters or digits. By default, the account's name.")
+@click.option("--password", help="One to six letters or digits. By default, one is made up.")
 @click.option(
     "--common-files", is_flag=True, help="Let it change the common files: CTSS's libraries and commands."
 )
@@ -29,11 +29,12 @@ def add(name: str, given: str | None, password: str | None, common_files: bool, 
     chosen = password if password is not None else given
     with connect() as service:
         privileges = accounts.COMMON_FILES if common_files else accounts.NONE
-        accounts.checked_password(secret := accounts.checked_name(name) if chosen is None else chosen)
+        accounts.checked_name(name)
+        accounts.checked_password(secret := accounts.easy_password() if chosen is None else chosen)
         if delete_files and name.upper() in service.left_behind().keys() - service.accounts().keys():
             service.remove_user(name, True)
         inherited = service.add_user(name, secret, privileges)
-    click.echo(f"Added {name.upper()}." + (f" Its password is {name.lower()}." if chosen is None else ""))
+    click.echo(f"Added {name.upper()}." + (f" Its password is {secret.lower()}." if chosen is None else ""))
     if inherited:
         warn(
             f"It has the files ({inherited}) of a removed account of that name. To start with none: "

@@ -6,7 +6,7 @@ A record is 28 words of text. One that starts with a star gives the problem numb
 import re
 import secrets
 import string
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Sequence, Sized
 from dataclasses import dataclass, field
 from itertools import groupby
 
@@ -21,6 +21,10 @@ NONE, COMMON_FILES, EVERYTHING = 0o0, 0o1, 0o3137
 DISK_QUOTA = 4000  # records
 #: The passwords that the kit's documents give.
 KIT_PASSWORDS = ("SYSTEM", "SECRET")
+#: The accounts that the manual offers to everyone.
+SHARED = ("ELIZA", "DOCTOR", "SLIP", "GUEST")
+MOST_ACCOUNTS = 2000  # with the system's own
+_EASY_LETTERS = "BCDFGHJKMNPQRSTVWXZ"  # none is easily misread, and they spell no word or number
 
 _MINUTES = 1000  # of processor time in each shift; CTSS's field overflows above 1,165
 _STANDARD = (
@@ -50,6 +54,11 @@ class Account:
     def is_open_to_all(self) -> bool:
         """Whether its password is published, or is its name."""
         return self.password in (self.name, *KIT_PASSWORDS)
+
+    @property
+    def is_shared(self) -> bool:
+        """Whether strangers are meant to use it, one after another."""
+        return self.name in SHARED and self.is_open_to_all and not self.is_privileged
 
 
 def parse(words: Sequence[int]) -> dict[str, Account]:
@@ -92,6 +101,19 @@ def free_number(accounts: Iterable[Account], first: int) -> int:
 def random_password() -> str:
     """Six characters is all that CTSS keeps."""
     return "".join(secrets.choice(string.ascii_uppercase + string.digits) for _ in range(6))
+
+
+def easy_password() -> str:
+    """One that a person is to type."""
+    return "".join(secrets.choice(_EASY_LETTERS) for _ in range(6))
+
+
+def check_room(accounts: Sized, more: int) -> None:
+    if more and len(accounts) + more > MOST_ACCOUNTS:
+        raise AccountError(
+            f"There are {len(accounts):,} accounts, and {more} more would pass the limit of "
+            f"{MOST_ACCOUNTS:,}. Remove some with `ctss user remove`, or use another CTSS_HOME."
+        )
 
 
 def checked_name(name: str) -> str:

@@ -168,6 +168,11 @@ class FileSystem:
                 return {file.name: file for file in files}
         raise FileError(f"There is no directory {' '.join(folder)}. `ctss user list` shows the accounts.")
 
+    def quota(self, folder: Folder) -> int:
+        """The records of disk that a directory may have."""
+        _, header = next(self.chain(self.folders()[folder].first))
+        return header[1] & _FIELD
+
     def find(self, folder: Folder, name: FileName) -> Entry:
         """The file itself, through any links."""
         for _ in range(_DEEPEST_LINK):

@@ -16,6 +16,8 @@ from .._errors import FileError
 CARD_WORDS = 14
 CARD_COLUMNS = 6 * CARD_WORDS
 LONGEST_LINE = 132
+MOST_LINES = 120_000  # as cards, they nearly fill an account
+LINE_END = re.compile(r"\r\n?|\n")
 _MARK = 0o777777
 _NULL, _TAB, _LOWER_CASE = 0o57, 0o72, 0o100
 _CHARACTERS = [words_to_text([code])[-1].replace("\ufffd", "") for code in range(64)]
@@ -26,17 +28,25 @@ _CAPITALS = str.maketrans(string.ascii_lowercase, string.ascii_uppercase)
 _TAB_STOPS = {"MAD": (11,), "FAP": (7, 15, 29), "MADTRN": (6,)}
 
 
-def host_lines(text: str, name2: str = "") -> list[str]:
+def count_lines(text: str) -> int:
+    return text.count("\n") + text.count("\r") - text.count("\r\n")
+
+
+def host_lines(text: str, name2: str = "", source: str = "The text") -> list[str]:
     """The lines in capitals, with tabs expanded and no blanks at the ends."""
+    if (count := count_lines(text)) > MOST_LINES:
+        raise FileError(f"{source} has {count:,} lines, and a CTSS account holds {MOST_LINES:,}. Split it.")
     text = text.removeprefix("\ufeff").removesuffix("\x1a").replace("\xa0", " ")  # as pasted from a web page
-    lines = re.split(r"\r\n?|\n", text)
+    lines = LINE_END.split(text)
     if not lines[-1]:
         lines.pop()
     stops = _TAB_STOPS.get(name2, ())
-    return [_expand_tabs(line.translate(_CAPITALS), stops).rstrip() for line in lines]
+    return [_expand_tabs(line.rstrip().translate(_CAPITALS), stops) for line in lines]
 
 
 def _expand_tabs(line: str, stops: Sequence[int]) -> str:
+    if len(line) > LONGEST_LINE:  # it will be refused, and might grow eightfold
+        return line.replace("\t", " ")
     done, *pieces = line.split("\t")
     for piece in pieces:
         done = done.ljust(next((stop for stop in stops if stop > len(done)), len(done) // 8 * 8 + 8)) + piece

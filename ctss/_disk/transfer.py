@@ -8,7 +8,7 @@ Text travels as text. The two kinds of binary file each have a wrapping, with it
 
 import re
 import struct
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Literal
 
@@ -17,6 +17,8 @@ from emu7094 import decode_text
 from .._errors import FileError
 from .._notices import progress
 from . import sources, text
+from .accounts import DISK_QUOTA
+from .layout import DATA
 from .names import FileName, to_word
 
 Kind = Literal["cards", "lines", "binary"]
@@ -24,7 +26,8 @@ _WORDS_HEADER = b"CTSS-WORDS "
 _BYTES = to_word("BYTES1")
 _ALWAYS_BINARY = ("BSS", "SAVED", "TSSDC.")
 _LISTING = "BCD"  # the compilers write it line-marked, and wider than a card
-_LARGEST = 32 * 2**20  # bytes; more than fills an account
+_MOST_WORDS, _MOST_FILES = DISK_QUOTA * DATA, DISK_QUOTA  # a file takes a record at least
+_LARGEST = 24 * 10**6  # bytes; a full account's words in octal take nearly that
 
 
 def read_host_file(path: Path) -> bytes:
@@ -33,9 +36,23 @@ def read_host_file(path: Path) -> bytes:
             data = file.read(_LARGEST + 1)
     except OSError as error:
         raise FileError(f"Cannot read {path}: {error.strerror}. Check the name.") from None
-    if len(data) > _LARGEST:
-        raise FileError(f"{path} is larger than a CTSS account can hold. Split it.")
+    _check_size(len(data) <= _LARGEST, str(path))
     return data
+
+
+def check_total(files: Mapping[FileName, Sequence[int]], source: str) -> None:
+    """After each file that is read, so that a wrong folder is not read to its end."""
+    if len(files) > _MOST_FILES:
+        raise FileError(f"{source} has over {_MOST_FILES:,} files, which is too many. Check the name.")
+    _check_size(sum(map(len, files.values())) <= _MOST_WORDS, source)
+
+
+def _check_size(fits: bool, source: str) -> None:
+    if not fits:
+        raise FileError(
+            f"{source} is larger than a CTSS account can hold, which is {text.MOST_LINES:,} lines of text, "
+            f"or {4 * _MOST_WORDS / 10**6:.1f} MB of anything else. Split it, or check the name."
+        )
 
 
 def to_host(words: Sequence[int], name: FileName, exact: bool = False) -> str | bytes:
@@ -53,20 +70,28 @@ def to_host(words: Sequence[int], name: FileName, exact: bool = False) -> str | 
     return _WORDS_HEADER + b"1\n" + "".join(rows).encode()
 
 
+def to_bytes(words: Sequence[int], name: FileName, exact: bool = False) -> bytes:
+    """As a file on the host."""
+    content = to_host(words, name, exact)
+    return content.encode() if isinstance(content, str) else content
+
+
 def from_host(
     content: str | bytes, name: FileName, source: str, kind: Kind | None, marked: bool
 ) -> list[int]:
     """Without a `kind`, bytes that hold a NUL are binary, and text is line-marked only if `marked`."""
+    _check_size(len(content) <= _LARGEST, source)
     data = content.encode(errors="replace") if isinstance(content, str) else content
     decoded = decode_text(data)
     if decoded.startswith(_WORDS_HEADER.decode()):
         return _from_octal(decoded, source)
     if kind == "binary" or (kind is None and "\0" in decoded):
+        _check_size(len(data) <= 4 * _MOST_WORDS, source)
         if kind is None:
             progress(f"{source} holds a NUL, so it goes in byte for byte and not as text.")
         padded = data + bytes(-len(data) % 4)
         return [_BYTES, len(data), *struct.unpack(f">{len(padded) // 4}I", padded)]
-    lines = sources.lay_out(text.host_lines(decoded, name.name2), name.name2, source)
+    lines = sources.lay_out(text.host_lines(decoded, name.name2, source), name.name2, source)
     if kind == "lines" or (kind is None and (marked or name.name2 == _LISTING)):
         return text.to_marked_lines(lines)
     text.check_lines(lines, source, text.CARD_COLUMNS)
@@ -74,12 +99,13 @@ def from_host(
 
 
 def _from_octal(content: str, source: str) -> list[int]:
-    header, *lines = content.splitlines()
+    _check_size(text.count_lines(content) <= _MOST_WORDS // 5, source)  # we write six words to a line
+    header, *lines = text.LINE_END.split(content)
     if header.split()[1:] != ["1"]:
         raise FileError(f"{source} begins {header[:40]!r}, a form from a later version of ctss. Upgrade it.")
     words = []
     for number, line in enumerate(lines, 2):
-        if not all(re.fullmatch("[0-7]{12}", word) for word in line.split()):
+        if not re.fullmatch(r"(?:\s*+[0-7]{12}\b)*+\s*", line):
             raise FileError(
                 f"{source}, line {number}: each word must be twelve octal digits. Get the file again."
             )

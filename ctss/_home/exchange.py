@@ -14,6 +14,7 @@ from emu7094 import Disks, Record
 from .. import _durable as durable
 from .._disk.layout import DISK_FORMAT, DISK_TRACKS, DRUM, DRUM_FORMAT, DRUM_TRACKS, UNITS, addresses
 from .._errors import DiskError
+from .._saving import PRIVATE
 
 _HEADER = struct.Struct(">IIHHI")  # cylinders, slots in each, accesses, modules, bytes in a slot
 _DATA, _ADDRESS, _HOME_ADDRESS, _END = range(4)
@@ -74,6 +75,8 @@ def write_s709(disks: Disks, folder: Path) -> None:
     drafts = {name: folder / f"{name}.part" for name in NAMES}
     try:
         folder.mkdir(parents=True, exist_ok=True)
+        for draft in drafts.values():
+            draft.touch(PRIVATE)  # they hold the passwords
         for container in _CONTAINERS:
             with drafts[container.name].open("wb") as file:
                 file.write(_HEADER.pack(*container.header))

@@ -18,7 +18,7 @@ from .thread import MachineThread
 def log_in(driver: MachineThread, files: FileSystem) -> Typist:
     """It logs in only when needed, so it takes no user's place and is never logged out as idle."""
     account = accounts.parse(driver.call(lambda: files.read(SYSTEM, accounts.ACCOUNTS)))[PORTER.name]
-    typist = Typist(line := driver.dial(ALL_LINES))
+    typist = Typist(line := driver.dial(ALL_LINES, is_agent=True))
     try:
         driver.call(lambda: line.call.typewriter.set_rate(math.inf))  # nobody reads its paper
         typist.expect_login(typist.type(f"login {account.name}", account.password))

@@ -1,4 +1,4 @@
-"""What MIT's staff did by hand. It is done just before a login, so that it never needs a timer."""
+"""What MIT's staff did by hand. It is done as callers come and go, so that it never needs a timer."""
 
 from collections.abc import Container
 
@@ -13,6 +13,7 @@ _TIME_USED = FileName("TIMUSD", "TIMACC")
 _SHIFTS = range(18, 23)  # the words of a record that hold processor seconds
 _FORGIVEN_AFTER = 3600  # seconds; CTSS adds them up for ever, and locks out a user who reaches the quota
 _REPORT, _OLD_REPORT = FileName("REPORT", "TIMACC"), FileName("REPORT", "OLD")
+_NO_QUOTA = 32_000  # records; nearly all that its field holds
 _LONGEST_REPORT = 100  # records: about 1,500 visits
 
 
@@ -31,7 +32,7 @@ def trim_accounting(system: Installation, orders: FileOrders) -> None:
 
 
 def _shared(system: Installation) -> list[Account]:
-    return [a for a in system.accounts().values() if a.is_open_to_all and not a.is_privileged]
+    return [a for a in system.accounts().values() if a.is_shared]
 
 
 def forget_cut_off_programs(system: Installation, orders: FileOrders, names: Container[str]) -> None:
@@ -43,6 +44,23 @@ def forget_cut_off_programs(system: Installation, orders: FileOrders, names: Con
                 is_editors_draft = name.name1.startswith("(INP") and name.name2 == str(account.number)
                 if is_program or is_editors_draft:
                     orders.delete(account.folder, entry)
+
+
+def make_permanent(system: Installation, orders: FileOrders, account: Account) -> list[FileName]:
+    """Over its quota, an account's edited file is left temporary, and CTSS deletes that once it is read."""
+    names = [
+        name
+        for name, entry in system.directory(account.folder).items()
+        if entry.mode == TEMPORARY
+        and not (entry.is_open or name.name1.startswith("(") or name.name2 == "SAVED")
+    ]
+    if names:
+        quota = system.look(lambda: system.files.quota(account.folder))
+        orders.set_quota(account.folder, _NO_QUOTA)
+        for name in names:
+            orders.set_mode(account.folder, name, 0)
+        orders.set_quota(account.folder, quota)
+    return names
 
 
 def restore_from_masters(system: Installation, orders: FileOrders) -> None:

@@ -6,15 +6,16 @@ from contextlib import AbstractContextManager
 from datetime import datetime
 from functools import lru_cache
 
-from emu7094 import Disks
+from emu7094 import Disks, MediaError
 
 from .._disk import accounts
 from .._disk.accounts import ACCOUNTS, Account
 from .._disk.filesystem import Entry, FileSystem
 from .._disk.names import SYSTEM, FileName, Folder
 from .._disk.orders import FileOrders
-from .._errors import AccountError, HungUpError
+from .._errors import AccountError, DiskError, HungUpError
 from .file_agent import FileAgent
+from .saver import begin_save
 from .thread import MachineThread, Result
 
 _parse_accounts = lru_cache(maxsize=1)(accounts.parse)
@@ -72,11 +73,24 @@ class Installation:
         return self._running[0].call(job)
 
     def save(self) -> None:
+        """Wait until everything so far is on the medium."""
         with self._lock:
             self._check_not_stopped()
             if self._running is None:
-                return self.disks.save()
+                try:
+                    return self.disks.save()
+                except MediaError as error:
+                    raise DiskError(str(error)) from None
         self._running[0].save()
+
+    def saved_copy(self) -> Disks:
+        """A fork of the disks, as a save would leave them now. It asks nothing of their store."""
+        if not self.is_running:
+            return self.clean_disks()
+        with self.orders():  # not in the middle of replacing a file
+            ctss = self.thread.call(self.thread.ctss.fork)
+        begin_save(ctss)()
+        return ctss.files.disks.fork()
 
     def clean_disks(self) -> Disks:
         """A fork of the disks, fit to boot from.

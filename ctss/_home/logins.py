@@ -1,16 +1,17 @@
 """Lines, and the accounts that are lent to them: a visitor's, or a stand-in for a user who is already on."""
 
 import re
+import threading
 import time
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import replace
 
 from .._disk import accounts
 from .._disk.accounts import Account
 from .._disk.masters import reset_visitor
 from .._disk.names import FileName
-from .._errors import FileError, FullError
+from .._errors import Error, FileError, FullError
 from .._line import Output, State
 from .._notices import warn
 from .._supervisor.lines import OWNER_LINES, PUBLIC_LINES, Call
@@ -23,6 +24,7 @@ FIRST_VISITOR_NUMBER = 9001
 VISITOR_QUOTA = 400  # records
 _STAND_INS = [f"AIDE{n:02}" for n in range(1, OWNER_LINES + 1)]
 _LOGIN_VISITOR = re.compile(r"\s*login\s+visitor\s*", re.IGNORECASE)
+_LEFT_TEMPORARY = "QUOTA EXHAUSTED"  # the editors' words, as they file
 _PATIENCE = 5.0  # seconds; CTSS logs out a caller who has hung up at its next clock trap
 
 
@@ -39,17 +41,21 @@ class Logins:
     def __init__(self, system: Installation) -> None:
         self._system = system
         self._lent: dict[str, Call] = {}  # guarded by the file agent's lock
+        self._visitors: dict[str, SharedLine] = {}  # the last line that each account was lent to
 
     def dial(self, for_owner: bool) -> "CtssLine":
         driver, limit = self._system.thread, OWNER_LINES if for_owner else PUBLIC_LINES
         return CtssLine(self, driver.dial(limit))
 
-    def before_password(self) -> None:
-        system, driver = self._system, self._system.thread
-        shared = {name for name, account in system.accounts().items() if account.is_open_to_all}
-        deadline = time.monotonic() + _PATIENCE
-        while driver.call(driver.ctss.lines.leaving) & shared and time.monotonic() < deadline:
+    def _wait_for_logouts(self, names: set[str]) -> None:
+        driver, deadline = self._system.thread, time.monotonic() + _PATIENCE
+        while driver.call(driver.ctss.lines.leaving) & names and time.monotonic() < deadline:
             time.sleep(0.01)
+
+    def before_password(self) -> None:
+        system = self._system
+        shared = {name for name, account in system.accounts().items() if account.is_shared}
+        self._wait_for_logouts(shared)
         self._trim_accounting()
         with _excused(), system.orders() as orders:
             housekeeping.forget_cut_off_programs(system, orders, shared - set(system.logged_in()))
@@ -71,27 +77,63 @@ class Logins:
                 if account := system.accounts().get(name):
                     sharing.prepare(system, orders, account, command)
 
+    def after_filing_over_quota(self, call: Call) -> str:
+        """Returns what to tell the user, if anything."""
+        system, driver, kept = self._system, self._system.thread, []
+        with _excused(), system.orders() as orders:
+            if name := driver.call(lambda: driver.ctss.lines.account_on(call)):
+                kept = housekeeping.make_permanent(system, orders, system.account(name))
+        if not kept:
+            return ""
+        system.save()
+        return (
+            f"This account is over its quota. CTSS would delete {', '.join(map(str, kept))} once read, "
+            "so it has been made permanent. Delete files that you do not need."
+        )
+
+    def clear_visitors(self, names: Sequence[str] = VISITORS) -> None:
+        """Empty those of these accounts that nobody has."""
+        system = self._system
+        with suppress(Error):  # an account is emptied again before it is lent
+            self._wait_for_logouts(set(names))
+            with system.orders() as orders:
+                known, taken = system.accounts(), self._taken()
+                for folder in (known[name].folder for name in names if name in known and name not in taken):
+                    reset_visitor(orders, system.disks, folder, system.directory(folder), {})
+
+    def send_visitors_away(self) -> None:
+        """Before CTSS is shut down."""
+        lines, self._visitors = self._visitors, {}
+        for line in lines.values():
+            line.close()
+        if lines:
+            self.clear_visitors(list(lines))
+
     def _trim_accounting(self) -> None:
         with _excused(), self._system.orders() as orders:
             housekeeping.trim_accounting(self._system, orders)
 
+    def _taken(self) -> set[str]:
+        self._lent = {name: call for name, call in self._lent.items() if call.state is not State.CLOSED}
+        return {*self._system.logged_in(), *self._lent}
+
     def _lend(self, names: Sequence[str], call: Call) -> str | None:
         """The first of these accounts that is free."""
-        self._lent = {n: c for n, c in self._lent.items() if c.state is not State.CLOSED and c is not call}
-        taken = {*self._system.logged_in(), *self._lent}
+        self._lent = {name: other for name, other in self._lent.items() if other is not call}
+        taken = self._taken()
         name = next((name for name in names if name not in taken), None)
         if name:
             self._lent[name] = call
         return name
 
-    def lend_visitor(self, call: Call, files: Mapping[FileName, Sequence[int]]) -> Account:
+    def lend_visitor(self, line: SharedLine, files: Mapping[FileName, Sequence[int]]) -> Account:
         system = self._system
         self._trim_accounting()
         with system.orders() as orders:
-            name = self._lend(VISITORS, call)
+            name = self._lend(VISITORS, line.call)
             if name is None:
                 raise FullError("Every visitor's account is in use. Try again when someone has left.")
-            visitor = system.account(name)
+            visitor, self._visitors[name] = system.account(name), line
             reset_visitor(orders, system.disks, visitor.folder, system.directory(visitor.folder), files)
         return visitor
 
@@ -120,6 +162,8 @@ class CtssLine:
     def __init__(self, logins: Logins, line: SharedLine) -> None:
         self._logins, self._line, self._call = logins, line, line.call
         self._notice, self._gave_password = "", False
+        self._visited: list[str] = []
+        self._recent = ""  # the end of what has been printed since the last ready line
 
     def send(self, *lines: str) -> None:
         if self._gave_password:
@@ -144,7 +188,9 @@ class CtssLine:
         return self._line.when_news(notify)
 
     def log_in_visitor(self, files: Mapping[FileName, Sequence[int]]) -> str:
-        return self._log_in(self._logins.lend_visitor(self._call, files))
+        name = self._log_in(self._logins.lend_visitor(self._line, files))
+        self._visited.append(name)
+        return name
 
     def log_in_as(self, name: str, privileges: int = accounts.NONE) -> str:
         """With no password: for the owner's own commands."""
@@ -157,9 +203,15 @@ class CtssLine:
     def read(self, timeout: float | None = None) -> Output:
         output = self._line.read(timeout)
         notice, self._notice = self._notice, ""
+        self._recent = self._recent[-200:] + output.text
+        if output.state is State.COMMAND:
+            recent, self._recent = self._recent, ""
+            if _LEFT_TEMPORARY in recent.upper():
+                with suppress(Error):
+                    notice = self._logins.after_filing_over_quota(self._call)
         if "ALREADY LOGGED IN" in output.text:
             notice = "That account is taken. Type  login visitor  for a free one, with ELIZA in it."
-        return replace(output, notice=notice) if notice else output
+        return replace(output, notice=notice) if notice and not output.is_unsaved else output
 
     def interrupt(self) -> None:
         self._line.interrupt()
@@ -169,3 +221,6 @@ class CtssLine:
 
     def close(self) -> None:
         self._line.close()
+        visited, self._visited = self._visited, []
+        if visited:  # CTSS logs the visitor out only at its next clock trap
+            threading.Thread(target=self._logins.clear_visitors, args=(visited,), name="cleaner").start()

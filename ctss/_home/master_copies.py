@@ -38,7 +38,6 @@ def publish(system: Installation, account: Account, only: Sequence[FileName] | N
         str(name): owner for name, owner in (shown(system.disks) | dict.fromkeys(names, account.name)).items()
     }
     system.look(lambda: system.disks.labels.update({LABEL: json.dumps(label)}))
-    system.save()
 
 
 def restore(system: Installation, orders: FileOrders, account: Account) -> None:

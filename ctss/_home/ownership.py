@@ -9,13 +9,14 @@ from typing import Any, cast
 
 from .._errors import DiskError, HungUpError
 from .._notices import progress, warn
-from . import rpc
+from . import rpc, upgrades
 from .installation import Installation
 from .recovery import open_sound
 from .service import Service
-from .storage import Storage
+from .storage import RUNNING, Storage
 
 _PATIENCE = 120  # seconds, for an owner that is compiling the processor or installing
+_TO_SIGN = 1  # second, for a new owner to put its computer's name in place of a killed one's
 
 
 class Ownership:
@@ -27,13 +28,15 @@ class Ownership:
         storage.require_installed()
         self._storage, self._wait_for_others = storage, True
         self._closing = ExitStack()
-        deadline = time.monotonic() + _PATIENCE
+        began = time.monotonic()
         while not storage.try_to_own():
             if link := rpc.join(storage.home):
                 self._closing.callback(link.close)
                 self.service, self.is_owner = link.service, False
                 return
-            if time.monotonic() > deadline:
+            if time.monotonic() > began + _TO_SIGN and storage.other_computer:
+                raise storage.owned_elsewhere()
+            if time.monotonic() > began + _PATIENCE:
                 raise DiskError(
                     f"Another process holds the disks in {storage.home} and does not answer. End it."
                 )
@@ -42,9 +45,13 @@ class Ownership:
             stack.callback(storage.disown)
             disks = open_sound(storage)
             stack.callback(disks.close)
+            rpc.clear_up(storage.home)
+            upgrades.upgrade(storage, disks)
             system = Installation(disks, authentic)
             stack.callback(self._shut_down, system)
             self.service, self.is_owner = Service(system, self._storage), True
+            stack.callback(self.service.send_visitors_away)
+            upgrades.renew_our_program(system, self.service)
             if not briefly:
                 with storage.explained():
                     server = rpc.Server(self.service, storage.home)
@@ -58,8 +65,11 @@ class Ownership:
 
     def _shut_down(self, system: Installation) -> None:
         system.stop()
-        if system.is_running:
-            self._storage.keep(system.disks, self._storage.last_clean)
+        if system.is_running and RUNNING not in system.disks.labels:
+            try:
+                self._storage.keep(system.disks, self._storage.last_clean)
+            except DiskError as error:
+                warn(f"The disks are saved, but not their spare copy. {error}")
 
     def close(self, wait_for_others: bool = True) -> None:
         self._wait_for_others = wait_for_others

@@ -23,14 +23,14 @@ LABEL = "pending"
 _SWAP_FILE = "UDUMP."
 
 
-def save(files: FileSystem, is_free: Callable[[int, int, int], bool] | None = None) -> None:
+def begin_save(files: FileSystem, is_free: Callable[[int, int, int], bool] | None) -> Callable[[], None]:
     """All that a start after a crash needs. `is_free` tells the tracks that swap files may have left."""
     swapped = _swap_tracks(files)
     if swapped and is_free:
         swapped.update(place for place in files.disks.written_tracks() if is_free(*place))
     # `write_out` drops the swap files' entries only if some directory is noted.
     _note(files, {*files.unwritten(), *([SYSTEM] if swapped else [])})
-    files.disks.save(postpone=swapped)
+    return files.disks.begin_save(postpone=swapped)
 
 
 def _swap_tracks(files: FileSystem) -> set[tuple[int, int, int]]:

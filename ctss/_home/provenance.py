@@ -20,7 +20,6 @@ from .._disk.accounts import Account
 from .._disk.filesystem import FileSystem
 from .._disk.names import TAPE, FileName, Folder, to_host_name
 from .._disk.orders import PORTER
-from .._disk.sources import LANGUAGES
 from .._errors import FileError
 from .._paths import data_folder, user_path
 from .installation import Installation
@@ -29,7 +28,6 @@ from .master_copies import ACCOUNTS
 KIT = "the kit"
 ORIGINALS = "originals"
 _BUILDS, _SOURCES = "builds", sources.LABEL
-_MAKE = FileName("MAKE", "RUNCOM")
 _CORE = 36  # where it starts in a SAVED file; the low half of the first word is its length
 
 
@@ -51,7 +49,7 @@ def digest(words: Sequence[int]) -> str:
     return hashlib.sha256(struct.pack(f"<{len(words)}q", *words)).hexdigest()[:16]
 
 
-def _program(files: FileSystem, account: str) -> str | None:
+def program_digest(files: FileSystem, account: str) -> str | None:
     """A digest of the core in the account's master copy."""
     with suppress(FileError, IndexError):
         words = files.read(PORTER, FileName(account, "SAVED"))
@@ -64,14 +62,13 @@ def _get(disks: Disks, label: str, key: str) -> Any:
 
 
 def _set(disks: Disks, label: str, key: str, value: Any) -> None:
-    entries = json.loads(disks.labels.get(label, "{}")) | {key: value}
-    disks.labels[label] = json.dumps({key: value for key, value in entries.items() if value})
+    entries = json.loads(disks.labels.get(label, "{}"))
+    if entries.get(key) != (value or None):
+        disks.labels[label] = json.dumps({k: v for k, v in (entries | {key: value}).items() if v})
 
 
 def _change(system: Installation, label: str, key: str, value: Any) -> None:
-    if value != system.look(lambda: _get(system.disks, label, key)):
-        system.look(lambda: _set(system.disks, label, key, value))
-        system.save()
+    system.look(lambda: _set(system.disks, label, key, value))
 
 
 def _as_json(build: Build) -> dict[str, Any]:
@@ -98,7 +95,10 @@ def record_program(system: Installation, account: Account) -> None:
     name, build = account.name, last_build(system, account.name)
     if name not in ACCOUNTS or not build:
         return
-    program, present = system.look(lambda: _program(system.files, name)), system.directory(account.folder)
+    program, present = (
+        system.look(lambda: program_digest(system.files, name)),
+        system.directory(account.folder),
+    )
     is_unedited = all(
         file in present and digest(system.read(account.folder, file)) == known
         for file, known in build.files.items()
@@ -109,8 +109,12 @@ def record_program(system: Installation, account: Account) -> None:
         where = build.origin if is_unedited else f"the files in the account {name}"
         _change(system, _BUILDS, name, record | {"program": [program, where]})
     if name == "DOCTOR" and is_unedited and build.origin == str(user_path(data_folder("eliza_src"))):
-        known = system.look(lambda: _get(system.disks, ORIGINALS, name)) or []
-        _change(system, ORIGINALS, name, sorted({*known, program} - {None}))
+        add_original(system, name, program)
+
+
+def add_original(system: Installation, account: str, program: str | None) -> None:
+    known = system.look(lambda: _get(system.disks, ORIGINALS, account)) or []
+    _change(system, ORIGINALS, account, sorted({*known, program} - {None}))
 
 
 def forget(system: Installation, folder: Folder) -> None:
@@ -127,7 +131,7 @@ def origin(system: Installation, account: str) -> Origin:
     disks = system.disks
     program, originals, record = system.look(
         lambda: (
-            _program(system.files, account),
+            program_digest(system.files, account),
             _get(disks, ORIGINALS, account),
             _get(disks, _BUILDS, account),
         )
@@ -142,16 +146,16 @@ def origin(system: Installation, account: str) -> Origin:
 
 
 def mark_originals(disks: Disks, as_installed: Disks) -> None:
-    """With CTSS stopped: at the end of installing, or when disks of release 0.1.0 are first opened."""
+    """With CTSS stopped."""
     files = FileSystem(as_installed)
-    programs = {account: _program(files, account) for account in ACCOUNTS}
+    programs = {account: program_digest(files, account) for account in ACCOUNTS}
     disks.labels[ORIGINALS] = json.dumps({account: [known] for account, known in programs.items() if known})
-    for folder in files.folders() if as_installed is not disks else ():
-        names = files.directory(folder)
-        if _MAKE in names and not _get(disks, _BUILDS, folder.name):
-            put = {n: digest(files.read(folder, n)) for n in names if n.name2 in (*LANGUAGES, _MAKE.name2)}
-            source = "eliza_src" if folder.name == "DOCTOR" else KIT
-            _set(disks, _BUILDS, folder.name, _as_json(Build(folder.name, source, put)))
+
+
+def presume_build(disks: Disks, account: str, build: Build) -> None:
+    """With CTSS stopped, and unless the account has a record."""
+    if not _get(disks, _BUILDS, account):
+        _set(disks, _BUILDS, account, _as_json(build))
 
 
 def host_names(system: Installation, folder: Folder) -> dict[FileName, str]:

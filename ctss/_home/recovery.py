@@ -7,10 +7,10 @@ from emu7094 import Disks, MediaError
 
 from .._disk.check import check
 from .._disk.layout import open_disks
-from .._errors import DiskError, Error
+from .._errors import DiskError
 from .._notices import progress, warn
 from .._supervisor.boot import Operator
-from . import pending, provenance
+from . import pending
 from .storage import RUNNING, Storage
 
 _PASSES = 3  # mending one fault can uncover another
@@ -41,25 +41,6 @@ def salvaged_copy(storage: Storage) -> Disks:
 
 def open_sound(storage: Storage) -> Disks:
     """The disks, salvaged if need be; or if that fails, the last clean ones."""
-    disks = _open_salvaged(storage)
-    with suppress(Error, MediaError, OSError):  # on a full host disk, these wait for another start
-        storage.mend_last_clean(disks)
-    with suppress(Error, MediaError):
-        if provenance.ORIGINALS not in disks.labels:
-            _mark_originals(storage, disks)
-            disks.save()
-    return disks
-
-
-def _mark_originals(storage: Storage, disks: Disks) -> None:
-    """Release 0.1.0 kept no record of the programs that it installed, but it kept the disks."""
-    with suppress(DiskError), storage.backup(storage.as_installed) as as_installed:
-        if as_installed.labels.get("kit") == disks.labels.get("kit"):
-            return provenance.mark_originals(disks, as_installed)
-    provenance.mark_originals(disks, disks)
-
-
-def _open_salvaged(storage: Storage) -> Disks:
     disks = storage.open()
     if RUNNING not in disks.labels:
         return disks
@@ -73,7 +54,7 @@ def _open_salvaged(storage: Storage) -> Disks:
             kept = storage.restore()
             warn(f"{error}\nGoing back to the last clean disks. The damaged ones are kept as {kept}.")
             return storage.open()
-        with storage.explained():
+        with suppress(MediaError):  # on a full host disk they can still be read and backed up
             disks.save()
     except BaseException:
         disks.close()

@@ -29,12 +29,13 @@ from .._errors import DiskError, Error, HungUpError
 from .._line import Line
 from .console_session import ConsoleSession
 from .logins import CtssLine
-from .service import Service
+from .service import Service, Turn
 
-_PROTOCOL = 2
+_PROTOCOL = 3
 _ADDRESS_FILE = "owner.json"
 _LONGEST_TMPDIR = 80
-_SERVICE = 0  # the other handles are lines, or the console
+_SERVICE = 0  # the other handles are lines, turns or the console
+_Handle = CtssLine | ConsoleSession | Turn
 _Connection = Any  # differs by platform
 
 
@@ -50,7 +51,7 @@ class _Client:
     """One joined process: its lines are hung up when its last connection ends."""
 
     def __init__(self, service: Service) -> None:
-        self.targets: dict[int, Service | CtssLine | ConsoleSession] = {_SERVICE: service}
+        self.targets: dict[int, Service | _Handle] = {_SERVICE: service}
         self.connections = 0
 
 
@@ -123,7 +124,7 @@ class Server:
             return "error", error
         if method == "close":
             client.targets.pop(handle, None)
-        if isinstance(result, CtssLine | ConsoleSession):
+        if isinstance(result, _Handle):
             client.targets[handle := secrets.randbits(62) + 1] = result
             return "line", handle
         return "value", result
@@ -133,7 +134,7 @@ class Server:
             client.connections -= 1
             if not client.connections:
                 for line in list(client.targets.values()):
-                    if isinstance(line, CtssLine | ConsoleSession):
+                    if isinstance(line, _Handle):
                         line.close()
                 del self._clients[identity]
                 self._changed.notify_all()
@@ -185,6 +186,16 @@ class _Proxy:
 
     def __getattr__(self, method: str) -> Callable[..., Any]:
         return partial(self.rpc.call, self._handle, method)
+
+
+def clear_up(home: Path) -> None:
+    """For a new owner: remove the socket of one that was killed."""
+    with suppress(OSError, ValueError, KeyError):
+        socket = Path(json.loads((home / _ADDRESS_FILE).read_text())["address"])
+        (home / _ADDRESS_FILE).unlink()
+        if socket.is_socket():
+            socket.unlink()
+            socket.parent.rmdir()
 
 
 def join(home: Path) -> Link | None:

@@ -1,15 +1,20 @@
-"""All that a client may ask of the system's owner, whether in the same process or through `rpc`."""
+"""All that a client may ask of the system's owner, whether in the same process or through `rpc`.
 
-from collections.abc import Mapping, Sequence
+A method that changes anything returns only when the change would survive a power cut.
+"""
+
+import threading
+from collections.abc import Collection, Mapping, Sequence
+from contextlib import suppress
 from pathlib import Path
 
 from emu7094 import Disks
 
-from .._disk import check, text
+from .._disk import check, text, transfer
 from .._disk.accounts import Account
-from .._disk.filesystem import Entry
+from .._disk.filesystem import TEMPORARY, Entry
 from .._disk.masters import shown
-from .._disk.names import FileName, Folder
+from .._disk.names import FileName, Folder, to_host_name
 from .._disk.orders import DRAFT, PORTER
 from .._disk.sources import Source, read_source
 from .._errors import FileError
@@ -22,16 +27,41 @@ from .logins import CtssLine, Logins
 from .storage import Storage
 
 
+class Turn:
+    """The sole right to do some job, until it is closed or its process ends."""
+
+    def __init__(self, lock: threading.Lock) -> None:
+        lock.acquire()
+        self.close = lock.release
+
+
 class Service:
     def __init__(self, system: Installation, storage: Storage | None = None) -> None:
         self._system, self._storage = system, storage
         self._logins = Logins(system)
         self._lamps = Lamps()
+        self._turns: dict[str, threading.Lock] = {}
+        self._is_started = False
         self._catalog: tuple[object, Catalog] | None = None
 
     def start(self) -> None:
         """Boot now, rather than when it is first needed. Raises an error if CTSS has stopped."""
         self._system.thread.call(lambda: None)
+        if not self._is_started:
+            self._is_started = True
+            self._logins.clear_visitors()  # after a crash
+
+    def check_saving(self) -> None:
+        """Raises an error while the disks cannot be saved."""
+        if self._system.is_running:
+            self._system.thread.check_saving()
+
+    def send_visitors_away(self) -> None:
+        self._logins.send_visitors_away()
+
+    def wait_for_turn(self, job: str) -> Turn:
+        """For a job of several steps, which two commands must not do at once."""
+        return Turn(self._turns.setdefault(job, threading.Lock()))
 
     def dial(self, for_owner: bool = False) -> CtssLine:
         return self._logins.dial(for_owner)
@@ -62,25 +92,44 @@ class Service:
 
     def is_line_marked(self, user: str, name: FileName) -> bool:
         """False if there is no such file."""
-        try:
-            return text.is_line_marked(self.read(user, name))
-        except FileError:
-            return False
+        return text.is_line_marked(self._words_if_any(user, name) or [])
 
     def write(
         self,
         user: str,
         files: Mapping[FileName, Sequence[int]],
         host_names: Mapping[FileName, str] | None = None,
-    ) -> None:
+        keep: bool = True,
+    ) -> Path | None:
+        """Returns the folder that has a copy of any different files that these replaced."""
         system = self._system
         account = system.account(user)
         with system.orders() as orders:
             directory = system.directory(account.folder)
+            own = {name for name in files if name in directory and not directory[name].target}
+            same = {name for name in own if self._words_if_any(user, name) == list(files[name])}
+            kept = self.keep(user, own - same) if keep else None
             for name, words in files.items():
-                orders.put(account.folder, directory, name, words)
+                if name not in same or directory[name].mode & TEMPORARY:
+                    orders.put(account.folder, directory, name, words)
         provenance.note_host_names(system, account.folder, files, host_names or {})
         master_copies.publish(system, account, list(files))
+        system.save()
+        return kept
+
+    def keep(self, user: str, names: Collection[FileName]) -> Path | None:
+        """Copy files to a new folder of the host's kept/, as `ctss put` takes them back."""
+        files = {
+            to_host_name(name): transfer.to_bytes(words, name)
+            for name in names
+            if (words := self._words_if_any(user, name)) is not None
+        }
+        return self._storage.keep_files(user, files) if files and self._storage else None
+
+    def _words_if_any(self, user: str, name: FileName) -> list[int] | None:
+        with suppress(FileError):
+            return self.read(user, name)
+        return None
 
     def delete(self, user: str, names: Sequence[FileName]) -> None:
         folder = self._folder(user)
@@ -88,6 +137,7 @@ class Service:
             for name, entry in self._system.directory(folder).items():
                 if name in names:
                     orders.delete(folder, entry)
+        self._system.save()
 
     def source(self, user: str, name: FileName) -> Source:
         folder = self._folder(user)
@@ -101,11 +151,13 @@ class Service:
 
     def record_build(self, account: str, build: provenance.Build) -> None:
         provenance.record_build(self._system, account, build)
+        self._system.save()
 
     def publish(self, user: str) -> None:
         account = self._system.account(user)
         master_copies.publish(self._system, account)
         provenance.record_program(self._system, account)
+        self._system.save()
 
     def origin(self, account: str) -> provenance.Origin:
         """Of the program that visitors get as ELIZA or DOCTOR."""
@@ -133,19 +185,29 @@ class Service:
         return self._system.accounts()
 
     def add_user(self, name: str, password: str, privileges: int) -> int:
-        return users.add(self._system, name, password, privileges)
+        return self.add_users({name: password}, privileges)
+
+    def add_users(self, passwords: Mapping[str, str], privileges: int) -> int:
+        inherited = users.add(self._system, passwords, privileges) if passwords else 0
+        self._system.save()
+        return inherited
 
     def set_password(self, name: str, password: str) -> None:
         users.set_password(self._system, name, password)
+        self._system.save()
 
     def remove_user(self, name: str, delete_files: bool) -> int:
-        return users.remove(self._system, name, delete_files)
+        left = users.remove(self._system, name, delete_files)
+        self._system.save()
+        return left
 
     def left_behind(self) -> dict[str, int]:
         return users.left_behind(self._system)
 
     def lock_down(self) -> list[str]:
-        return users.lock_down(self._system)
+        replaced = users.lock_down(self._system)
+        self._system.save()
+        return replaced
 
     # Disks
 
@@ -171,8 +233,6 @@ class Service:
         with self._storage.backup(self._storage.as_installed) as disks:
             return disks.fork()
 
-    def copy_disks(self, path: Path) -> None:
-        """To a new store. If CTSS is running, the copy is marked as needing the salvager."""
-        system = self._system
-        system.save()
-        system.look(lambda: system.disks.copy_to(path))
+    def saved_copy(self) -> Disks:
+        """For a backup. If CTSS is running, the copy is marked as needing the salvager."""
+        return self._system.saved_copy()

@@ -5,6 +5,9 @@ last-clean.sqlite   the disks after the last clean shutdown
 as-installed.sqlite the disks before anyone had used them
 kept/               disks and programs that were replaced; never removed by us
 tapes/              the kit's salvager and setup program, named by their SHA-256
+owner.*             while a process owns the disks: its lock, its computer's name, and how to join it
+
+The stores hold passwords in clear, so only their owner may read them, whatever the folder's mode.
 
 Only disks.sqlite is ever opened where it lies. The other stores are backups, and are read through a copy:
 SQLite ties a log to a store by name alone, so an opened backup would leave one for its successor.
@@ -12,6 +15,7 @@ SQLite ties a log to a store by name alone, so an opened backup would leave one 
 
 import hashlib
 import json
+import platform
 import shutil
 import tempfile
 from collections.abc import Iterator, Mapping
@@ -28,12 +32,12 @@ from .._disk.layout import open_disks
 from .._errors import DiskError, NotInstalledError
 from .._notices import warn
 from .._paths import default_home, user_path
+from .._saving import PRIVATE
 
 FORMAT = 1  # of the labels and of the folder
 RUNNING = "running"  # a label, set from before a boot until after a clean shutdown
 HOW_TO_INSTALL = "`ctss install --kit KIT` installs it; the README says where kits are published."
 _LOGS = ("-wal", "-shm", "-journal")  # what SQLite adds to a store's name
-_WRITE_VERSION, _LOGGED = 18, b"\2"  # the byte of SQLite's header that says a store has a write-ahead log
 
 
 class Storage:
@@ -42,6 +46,7 @@ class Storage:
         self.disks = self.home / "disks.sqlite"
         self.last_clean = self.home / "last-clean.sqlite"
         self.as_installed = self.home / "as-installed.sqlite"
+        self.kept, self._owners_computer = self.home / "kept", self.home / "owner.txt"
         self._lock = filelock.FileLock(self.home / "owner.lock", thread_local=False)
 
     @property
@@ -67,19 +72,46 @@ class Storage:
     def try_to_own(self) -> bool:
         """One machine owns a set of disks. The lock goes with its process, however that ends."""
         with self.explained():
-            self.home.mkdir(mode=0o700, parents=True, exist_ok=True)  # the disks hold passwords in clear
+            self.home.mkdir(mode=0o700, parents=True, exist_ok=True)
             try:
                 self._lock.acquire(timeout=0)
             except filelock.Timeout:
                 return False
+        with suppress(OSError):  # on a full disk
+            for scratch in self.home.glob("scratch-*"):  # of an owner that was killed
+                shutil.rmtree(scratch, ignore_errors=True)
+            self._owners_computer.write_text(platform.node(), encoding="utf-8")
         return True
 
+    @property
+    def other_computer(self) -> str | None:
+        """The owner's, if this folder is on a network and the owner is not on this computer."""
+        with suppress(OSError, ValueError):
+            if (name := self._owners_computer.read_text(encoding="utf-8")) and name != platform.node():
+                return name
+        return None
+
+    def owned_elsewhere(self) -> DiskError:
+        return DiskError(
+            f"CTSS is running on the disks in {self.home}, on the computer {self.other_computer}. Stop it "
+            "there, or give that computer the command, or set CTSS_HOME to a folder on this one."
+        )
+
+    def scratch(self) -> "tempfile.TemporaryDirectory[str]":
+        """For the owner. If it is killed, the next owner removes the folder."""
+        with self.explained():
+            return tempfile.TemporaryDirectory(prefix="scratch-", dir=self.home)
+
     def disown(self) -> None:
+        with suppress(OSError):
+            self._owners_computer.unlink()
         self._lock.release()
 
     @contextmanager
     def owned(self) -> Iterator[None]:
         if not self.try_to_own():
+            if self.other_computer:
+                raise self.owned_elsewhere()
             raise DiskError(f"CTSS is running on the disks in {self.home}. Stop it first, then try again.")
         try:
             yield
@@ -102,7 +134,7 @@ class Storage:
         """A scratch copy of a backup."""
         if not path.is_file():
             raise DiskError(f"There are no disks at {path}. Check the name.")
-        with self.explained(), tempfile.TemporaryDirectory(prefix="scratch-", dir=self.home) as scratch:
+        with self.explained(), self.scratch() as scratch:
             copy = Path(scratch, "disks.sqlite")
             # A log beside one of these two is an earlier store's. A copy in kept/ may have its own.
             _copy_store(path, copy, with_log=path not in (self.last_clean, self.as_installed))
@@ -119,22 +151,16 @@ class Storage:
             _remove_logs(path)
             durable.rename(draft, path)
 
-    def mend_last_clean(self, disks: Disks) -> None:
-        """Renew it from these sound disks, if release 0.1.0 opened it and so let an old log damage it."""
-        with suppress(FileNotFoundError), self.last_clean.open("rb") as file:
-            if file.read(_WRITE_VERSION + 1)[-1:] != _LOGGED:
-                return
-        try:
-            with self.backup(self.last_clean) as sound:
-                self.keep(sound, self.last_clean)
-        except DiskError:
-            self.keep(disks, self.last_clean)
-
     def _draft(self, disks: Disks) -> Path:
         draft = self.home / "draft.sqlite"
         draft.unlink(missing_ok=True)
         _remove_logs(draft)
-        disks.copy_to(draft)
+        draft.touch(PRIVATE)
+        try:
+            disks.copy_to(draft)
+        except MediaError:
+            draft.unlink()
+            raise
         return draft
 
     def replace(self, disks: Disks) -> Path | None:
@@ -156,9 +182,9 @@ class Storage:
         return kept
 
     def _new_kept(self, suffix: str) -> Path:
-        (self.home / "kept").mkdir(exist_ok=True)
+        self.kept.mkdir(mode=0o700, exist_ok=True)
         durable.sync(self.home)
-        return self.home / "kept" / f"{datetime.now():%Y-%m-%d-%H%M%S-%f}{suffix}"
+        return self.kept / f"{datetime.now():%Y-%m-%d-%H%M%S-%f}{suffix}"
 
     def _keep_copy(self) -> Path | None:
         """Byte for byte, since the disks may be damaged."""
@@ -176,6 +202,7 @@ class Storage:
             folder = self._new_kept(f"-{account.lower()}")
             folder.mkdir()
             for name, data in files.items():
+                (folder / name).touch(PRIVATE)
                 (folder / name).write_bytes(data)
             for path in (*folder.iterdir(), folder, folder.parent):
                 durable.sync(path)
@@ -186,9 +213,6 @@ class Storage:
         if source is not None and user_path(source) != self.last_clean:
             with self.backup(user_path(source)) as disks:
                 return self.replace(disks)
-        with suppress(DiskError), closing(self.open()) as present:
-            if RUNNING not in present.labels:
-                self.mend_last_clean(present)
         try:
             with self.backup(self.last_clean) as disks:
                 return self._replace(disks)
@@ -228,6 +252,8 @@ def _of_this_format(disks: Disks, path: Path) -> Disks:
 def _copy_store(source: Path, target: Path, with_log: bool) -> list[Path]:
     """Returns the files that it made."""
     suffixes = ["", *(log for log in ("-wal", "-journal") if with_log and Path(f"{source}{log}").exists())]
+    for suffix in suffixes:
+        Path(f"{target}{suffix}").touch(PRIVATE)
     return [shutil.copyfile(f"{source}{suffix}", Path(f"{target}{suffix}")) for suffix in suffixes]
 
 

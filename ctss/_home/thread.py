@@ -5,6 +5,7 @@ import threading
 import time
 from collections.abc import Callable
 from concurrent.futures import Future
+from dataclasses import replace
 from datetime import datetime
 from typing import Any, Protocol, TypeVar
 from weakref import WeakSet
@@ -12,15 +13,19 @@ from weakref import WeakSet
 from emu7094 import Disks, MediaError, Pacer, Stop
 
 from .._errors import DiskError, FullError, HungUpError
-from .._line import Output
-from .._supervisor.lines import Call
+from .._line import Output, State
+from .._supervisor.lines import Call, Lines
 from .._supervisor.running import UNDISTURBED, RunningCtss
-from .saver import Saver
+from .saver import Saver, Saving
 from .storage import RUNNING
 
 Result = TypeVar("Result")
 _DIALLING_TRIES = 300
 _MOST_UNREAD = 16_384  # characters
+_UNSAVED = (
+    "Not saved: the computer that runs CTSS cannot write to its disk, which may be full. "
+    "Your latest changes are lost if CTSS stops before that is put right. Tell whoever runs it."
+)
 _EPOCH = datetime(1970, 1, 1)
 
 
@@ -34,9 +39,15 @@ class Debugger(Protocol):
 
 
 class SharedLine:
-    """A call, for any thread. The machine's thread holds `lock` while it attends to the lines."""
+    """A call, for any thread. The machine's thread holds `lock` while it attends to the lines.
 
-    def __init__(self, call: Call, lock: threading.Lock, wake: Callable[[], None]) -> None:
+    The end of a command is held back until the disks have been saved, except from the file agent.
+    """
+
+    def __init__(self, call: Call, lock: threading.Lock, wake: Callable[[], None], is_agent: bool) -> None:
+        self.is_agent = is_agent
+        self._saving: Saving | None = None
+        self._seen: tuple[int, State] | None = None
         self.call, self.news, self._wake = call, threading.Condition(lock), wake
         self._notify: Callable[[], object] | None = None
 
@@ -53,9 +64,20 @@ class SharedLine:
             self.tell_any_news()
         return True
 
+    def hold_for_saving(self, lines: Lines, saver: Saver) -> None:
+        """With the lock held, and the kernel settled."""
+        call = self.call
+        if call.has_news and not self.is_agent and self._seen != (call.characters, call.state):
+            self._seen = call.characters, call.state
+            if lines.has_no_command(call):
+                self._saving = saver.ask()
+
+    def _has_news(self) -> bool:
+        return self.call.has_news and (self._saving is None or self._saving.done())
+
     def tell_any_news(self) -> None:
         """With the lock held."""
-        if self.call.has_news:
+        if self._has_news():
             self.news.notify_all()
             notify, self._notify = self._notify, None
             if notify:
@@ -63,8 +85,12 @@ class SharedLine:
 
     def read(self, timeout: float | None = None) -> Output:
         with self.news:
-            self.news.wait_for(lambda: self.call.has_news, timeout)
+            if not self.news.wait_for(self._has_news, timeout) and self.call.has_news:
+                return Output("", State.BUSY, self.call.work, is_news=False)
             output = self.call.read()
+            if self._saving and self._saving.done() and output.state is not State.BUSY:
+                saving, self._saving = self._saving, None
+                output = replace(output, notice=_UNSAVED, is_unsaved=True) if saving.result() else output
         if self.call.is_held:
             self._wake()
         return output
@@ -106,7 +132,7 @@ class MachineThread:
         disks.labels[RUNNING] = "yes"
         disks.save()
         self.ctss.boot(authentic)
-        self._saver = Saver(self.ctss)
+        self._saver = Saver(self.ctss, self._after_saving)
         if authentic:
             self._pacer.slow_down()
         self._thread.start()
@@ -120,15 +146,21 @@ class MachineThread:
             self._jobs.put((job, future))
         return future.result()
 
-    def dial(self, limit: int) -> SharedLine:
+    def dial(self, limit: int, is_agent: bool = False) -> SharedLine:
         for _ in range(_DIALLING_TRIES):
-            if line := self.call(lambda: self._dial(limit)):
+            if line := self.call(lambda: self._dial(limit, is_agent)):
                 return line
             time.sleep(0.01)
         raise FullError("CTSS is still logging out the last callers. Try again in a moment.")
 
     def save(self) -> None:
-        self.call(self._saver.save)
+        """Wait until everything so far is on the medium."""
+        if failure := self.call(self._saver.ask).result():
+            raise DiskError(failure)
+
+    def check_saving(self) -> None:
+        if failure := self._saver.failure:
+            raise DiskError(failure)
 
     def stop(self) -> None:
         """Shut CTSS down, and save the disks as clean."""
@@ -141,20 +173,26 @@ class MachineThread:
     def _wake(self) -> None:
         self._jobs.put(None)
 
+    def _after_saving(self) -> None:
+        self._with_lines(lambda: None)
+        self._wake()
+
     # In the machine's thread
 
-    def _dial(self, limit: int) -> SharedLine | None:
+    def _dial(self, limit: int, is_agent: bool) -> SharedLine | None:
         if (call := self.ctss.lines.dial(limit, _MOST_UNREAD)) is None:
             return None
-        line = SharedLine(call, self._lines_lock, self._wake)
-        self._lines.add(line)
+        line = SharedLine(call, self._lines_lock, self._wake, is_agent)
+        with self._lines_lock:
+            self._lines.add(line)
         return line
 
     def _main(self) -> None:
         failure = "CTSS has been shut down."
         try:
             while not self._stopping:
-                self._do_jobs(None if self.debugger and self.debugger.paused else self._step())
+                is_paused = self.debugger and self.debugger.paused
+                self._do_jobs(self._stand_still() if is_paused else self._step())
             self._shut_down()
         except (DiskError, MediaError) as error:
             failure = str(error)
@@ -164,6 +202,7 @@ class MachineThread:
         finally:
             with self._accepting:
                 self._failure = failure
+            self._saver.close(failure)
             self._with_lines(self.ctss.lines.hang_up_all)
             while not self._jobs.empty():
                 if job := self._jobs.get():
@@ -182,6 +221,10 @@ class MachineThread:
         except Exception as error:
             job[1].set_exception(error)
 
+    def _stand_still(self) -> float | None:
+        """A paused kernel may be in the middle of a change, and then there is nothing sound to save."""
+        return min(self._saver.look(idle=True), 1.0) if self.ctss.kernel.settled else None
+
     def _step(self) -> float:
         """Run for a moment, and return for how many seconds there is nothing to do."""
         stop, self._rest = self._pacer.step()
@@ -190,9 +233,17 @@ class MachineThread:
             if self.debugger:
                 self.debugger.notify(stop)
             return 0
-        has_work = self._with_lines(self.ctss.attend)
-        next_look = self._saver.look(stop is Stop.IDLE and not has_work)
+        has_work = self._with_lines(self._attend)
+        # Between deleting a file and naming its successor, the file agent has left neither.
+        is_bad_moment = any(line.is_agent and line.call.state is State.BUSY for line in self._lines)
+        next_look = self._saver.look(stop is Stop.IDLE and not has_work, is_bad_moment)
         return 0 if has_work else min(self._rest, next_look)
+
+    def _attend(self) -> bool:
+        has_work = self.ctss.attend()
+        for line in self._lines:
+            line.hold_for_saving(self.ctss.lines, self._saver)
+        return has_work
 
     def _keep_pace(self) -> Stop:
         """A real supervisor is at work for seconds on end, and the typewriters print meanwhile."""

@@ -1,6 +1,8 @@
 """Making, changing and removing accounts."""
 
+import itertools
 import re
+from collections.abc import Mapping
 from dataclasses import replace
 
 from .._disk import accounts
@@ -36,23 +38,28 @@ def is_reserved(name: str) -> bool:
     return is_ours(name) or bool(re.fullmatch(r"CMFL\d\d|VISITO", name))
 
 
-def add(system: Installation, name: str, password: str, privileges: int) -> int:
-    """Returns how many files it has from a removed account of the same name."""
-    name, password = accounts.checked_name(name), accounts.checked_password(password)
+def add(system: Installation, passwords: Mapping[str, str], privileges: int) -> int:
+    """Returns how many files they have from removed accounts of the same names."""
+    new = {accounts.checked_name(name): accounts.checked_password(word) for name, word in passwords.items()}
     with system.orders() as orders:
-        known, folder = system.accounts(), Folder(PROBLEM, name)
-        if name in known:
-            raise AccountError(f"There is already an account {name}. Choose another name.")
-        if is_reserved(name):
-            raise AccountError(f"The name {name} is kept for the system. Choose another.")
-        if folder not in system.look(system.files.folders):
-            orders.make_directory(folder)
-        orders.set_quota(folder, accounts.DISK_QUOTA)
-        known[name] = Account(
-            name, accounts.free_number(known.values(), _FIRST_NUMBER), password, name, privileges
-        )
+        known, folders = system.accounts(), system.look(system.files.folders)
+        accounts.check_room(known, len(new))
+        taken = {account.number for account in known.values()}
+        numbers = (number for number in itertools.count(_FIRST_NUMBER) if number not in taken)
+        inherited = 0
+        for name, password in new.items():
+            if name in known:
+                raise AccountError(f"There is already an account {name}. Choose another name.")
+            if is_reserved(name):
+                raise AccountError(f"The name {name} is kept for the system. Choose another.")
+            if (folder := Folder(PROBLEM, name)) in folders:
+                inherited += len(system.directory(folder))
+            else:
+                orders.make_directory(folder)
+            orders.set_quota(folder, accounts.DISK_QUOTA)
+            known[name] = Account(name, next(numbers), password, name, privileges)
         system.write_accounts(orders, known)
-    return len(system.directory(folder))
+    return inherited
 
 
 def set_password(system: Installation, name: str, password: str) -> None:
@@ -95,17 +102,18 @@ def remove(system: Installation, name: str, delete_files: bool) -> int:
 def lock_down(system: Installation) -> list[str]:
     """Make the system fit for strangers, and return the accounts whose passwords were replaced.
 
-    An account that anyone can log in to also loses the common files, for CTSS's commands are among them.
+    The shared accounts keep theirs, but lose the common files, for CTSS's commands are among them.
     """
     with system.orders() as orders:
         known, replaced = system.accounts(), []
         changed = dict(known)
         for name, account in known.items():
-            if account.is_open_to_all and account.is_privileged:
-                changed[name] = replace(account, password=accounts.random_password())
-                replaced.append(name)
-            elif account.is_open_to_all:
+            if account.is_shared:
                 changed[name] = replace(account, privileges=accounts.NONE)
+            elif account.is_open_to_all:
+                new = accounts.random_password() if account.is_privileged else accounts.easy_password()
+                changed[name] = replace(account, password=new)
+                replaced.append(name)
         if changed != known:
             system.write_accounts(orders, changed)
     return replaced

@@ -1,5 +1,6 @@
 """Puts a program in an account of its own, and builds it there."""
 
+from contextlib import closing
 from itertools import pairwise
 
 from emu7094 import words_to_text
@@ -9,7 +10,6 @@ from .._disk.names import FileName
 from .._errors import AccountError, BuildError
 from .._home.provenance import Build, digest
 from .._home.service import Service
-from .._home.storage import Storage
 from .._home.users import is_ours
 from .._notices import progress, warn
 from . import libraries, recipe, replacing
@@ -18,24 +18,38 @@ from .folder import MAKE, ProgramFolder, announce_short_names
 from .runcom import Commands, commands_of, logged_in, read_if_any, run
 
 _SAVED_HEADER = 36  # words, before a SAVED file's core
+_JOB = "build"
 
 
-def build(service: Service, program: ProgramFolder, storage: Storage | None = None) -> str:
-    """Returns what the RUNCOM printed. What it replaces is kept in `storage`."""
+def build(service: Service, program: ProgramFolder) -> str:
+    """Returns what the RUNCOM printed. Builds take turns, since they may share an account or a library."""
+    with closing(service.wait_for_turn(_JOB)):
+        return _put_and_build(service, program)
+
+
+def build_again(service: Service, user: str) -> str:
+    """From the files that are in the account."""
+    with closing(service.wait_for_turn(_JOB)):
+        return _run_make(service, user)
+
+
+def _put_and_build(service: Service, program: ProgramFolder) -> str:
     user, files = _checked_account(service, program), program.files()
+    modules = [] if MAKE in files else recipe.modules(files)
+    for name in modules:
+        if not "".join(text.from_cards(files[name])).strip():
+            raise BuildError(f"{program.host_names[name]} is empty. Save the program in it, or remove it.")
     last = service.last_build(user)
     replacing.check_name(program, last)
     announce_short_names(program.paths)
-    privileges = accounts.COMMON_FILES if program.uses_common_files else accounts.NONE
-    if user not in service.accounts() and (inherited := service.add_user(user, user, privileges)):
-        warn(f"The new account {user} has the files ({inherited}) of a removed one of that name.")
+    if user not in service.accounts():
+        _add_account(service, user, accounts.COMMON_FILES if program.uses_common_files else accounts.NONE)
     progress(f"Building {user} from {len(files)} file{'s' * (len(files) != 1)}")
-    modules = [] if MAKE in files else recipe.modules(files)
-    replacing.make_way(service, program, files, last, storage)
+    replacing.make_way(service, program, files, last)
 
     def put(new: dict[FileName, list[int]]) -> None:
         files.update(new)
-        service.write(user, new, program.host_names)
+        service.write(user, new, program.host_names, False)  # `make_way` has kept what mattered
         service.record_build(
             user, Build(program.name, program.origin, {n: digest(w) for n, w in files.items()})
         )
@@ -46,11 +60,18 @@ def build(service: Service, program: ProgramFolder, storage: Storage | None = No
         put(files | {MAKE: text.to_cards(recipe.compiling(modules))})
         run(service, user, MAKE.name1)
         put({name: text.to_cards(lines) for name, lines in recipe.runcoms(service, user, modules).items()})
-    return build_again(service, user)
+    return _run_make(service, user)
 
 
-def build_again(service: Service, user: str) -> str:
-    """From the files that are in the account."""
+def _add_account(service: Service, user: str, privileges: int) -> None:
+    password = user if user in accounts.SHARED else accounts.easy_password()
+    inherited = service.add_user(user, password, privileges)
+    progress(f"Added the account {user}. Its password is {password.lower()}.")
+    if inherited:
+        warn(f"The new account {user} has the files ({inherited}) of a removed one of that name.")
+
+
+def _run_make(service: Service, user: str) -> str:
     commands = commands_of(service, user)
     if not commands and MAKE not in service.directory(user):
         raise BuildError(f"{user} has no MAKE RUNCOM. Name a folder or a source to build there.")

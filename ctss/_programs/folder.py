@@ -149,6 +149,7 @@ class ProgramFolder:
                 if name.name1 in named or (MAKE not in self.paths and name.name2 in LANGUAGES):
                     raise BuildError(str(error)) from None
                 warn(f"Left out: {error}")
+            transfer.check_total(files, self.origin)
         return files
 
 
@@ -174,7 +175,7 @@ def _with_inserted(source: Path) -> list[Path]:
 
 
 def _host_lines(path: Path) -> list[str]:
-    return text.host_lines(decode_text(transfer.read_host_file(path)), _kind(path))
+    return text.host_lines(decode_text(transfer.read_host_file(path)), _kind(path), path.name)
 
 
 def _lines(paths: Mapping[FileName, Path], name: FileName) -> list[str]:

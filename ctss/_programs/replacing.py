@@ -1,16 +1,14 @@
 """What a build does to the files that are already in its account."""
 
 from collections.abc import Mapping
-from contextlib import suppress
 
-from .._disk import text, transfer
-from .._disk.names import FileName, to_host_name
+from .._disk import text
+from .._disk.names import FileName
 from .._disk.sources import LANGUAGES
-from .._errors import BuildError, FileError
+from .._errors import BuildError
 from .._home.master_copies import has_master
 from .._home.provenance import Build, digest
 from .._home.service import Service
-from .._home.storage import Storage
 from .._notices import warn
 from .._paths import for_shell
 from .folder import MAKE, ProgramFolder, inserted_files
@@ -35,7 +33,6 @@ def make_way(
     program: ProgramFolder,
     files: Mapping[FileName, list[int]],
     last: Build | None,
-    storage: Storage | None,
 ) -> None:
     """Delete what the folder no longer has. First keep a copy, if the folder is not where it came from."""
     user = program.account
@@ -53,8 +50,8 @@ def make_way(
             if last
             else f"files that were in the account {user}"
         )
-    if at_stake and storage:
-        kept = for_shell(storage.keep_files(user, _as_host_files(service, user, present)))
+    if at_stake and (folder := service.keep(user, present)):
+        kept = for_shell(folder)
         back = (
             f"ctss build {kept} --user {user.lower()}"
             if MAKE in present
@@ -69,7 +66,7 @@ def make_way(
 def _presumed_earlier(
     program: ProgramFolder, files: Mapping[FileName, list[int]], present: set[FileName]
 ) -> set[FileName]:
-    """Release 0.1.0 kept no record of a build. Of what one may have left, take only what this would use."""
+    """Where there is no record of a build: of what one may have left, only what this would use."""
     if MAKE not in present:
         return set()
     named = {word for words in program.commands for word in words}
@@ -77,12 +74,3 @@ def _presumed_earlier(
         file for name, cards in files.items() for file in inserted_files(name, text.from_cards(cards))
     }
     return {MAKE, *inserted, *(name for name in present if name.name2 in LANGUAGES and name.name1 in named)}
-
-
-def _as_host_files(service: Service, user: str, names: set[FileName]) -> dict[str, bytes]:
-    files = {}
-    for name in names:
-        with suppress(FileError):  # one that is being written cannot be replaced either
-            content = transfer.to_host(service.read(user, name), name)
-            files[to_host_name(name)] = content.encode() if isinstance(content, str) else content
-    return files

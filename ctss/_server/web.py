@@ -70,6 +70,8 @@ class _Routes:
         try:
             self._check_room()
             await asyncio.to_thread(self._site.conversations.check_ready)
+            if self._site.service:
+                await asyncio.to_thread(self._site.service.check_saving)
         except Error as error:
             return web.Response(status=503, text="full\n" if isinstance(error, FullError) else "failing\n")
         return web.Response(text="ok\n")

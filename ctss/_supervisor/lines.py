@@ -37,6 +37,7 @@ class Call:
     work: int = 0  # roughly the instructions run for this line since it last took typing
     paid_until: int = 0  # in ticks: see Lines._admit
     is_held: bool = False
+    characters: int = 0  # printed in all
     _typing: deque[str] = field(default_factory=deque)
     _key: Callable[[Typewriter], None] | None = None  # interrupt, quit or hang up; it passes the queue
     _printed: str = ""
@@ -79,7 +80,8 @@ class Call:
             self.state, self._has_new_state = state, state is not State.BUSY
 
     def collect(self) -> None:
-        self._printed += self.typewriter.read()
+        self._printed += (text := self.typewriter.read())
+        self.characters += len(text)
 
     def serve(self, guest: State, admit: Callable[["Call", str], bool]) -> bool:
         """Move text each way, given what the guest is doing. True if that gave the machine work."""
@@ -150,6 +152,11 @@ class Lines:
     def account_on(self, call: Call) -> str | None:
         user = self._kernel.user_on(call.typewriter.number) if call.typewriter.connected else None
         return None if user is None else self._kernel.name_of(user)
+
+    def has_no_command(self, call: Call) -> bool:
+        """Whether the caller's last command has ended, though its ready line may still be printing."""
+        user = self._kernel.user_on(call.typewriter.number) if call.typewriter.connected else None
+        return user is None or _STATES.get(self._kernel.status(user)) is State.COMMAND
 
     def leaving(self) -> set[str]:
         """The accounts of those who have hung up, and whom CTSS has yet to log out."""

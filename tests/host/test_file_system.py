@@ -107,7 +107,7 @@ def test_an_entry_that_is_only_in_core_is_seen_and_noted(layout, files):
     held = Unwritten(entries=[(3 + 7 * 75, layout.file(new.words, [1, 2, 3]))])
     files.unwritten = lambda: {ANN: held}
     assert files.read(ANN, new) == [1, 2, 3]
-    pending.save(files)
+    pending.begin_save(files, None)()
     assert str(new.words[0]) in files.disks.labels[pending.LABEL]
     assert new not in FileSystem(layout.disks).directory(ANN)
 
@@ -123,7 +123,7 @@ def test_only_a_closed_and_sound_swap_file_is_left_out_of_a_save(tmp_path, word,
     swapped = set(layout.disks.written_tracks())
     entry[word] += change
     layout.file((0, 0), [0, 0, 0, *layout.file(SYSTEM.words, [0, 0, 0, *entry])], MASTER)
-    pending.save(FileSystem(layout.disks))
+    pending.begin_save(FileSystem(layout.disks), None)()
     layout.disks.copy_to(tmp_path / "copy")
     with closing(open_disks(tmp_path / "copy")) as copy:
         assert set(copy.written_tracks()) == set(layout.disks.written_tracks()) - (
@@ -139,7 +139,7 @@ def test_a_free_track_is_left_out_of_a_save_only_beside_swap_files(tmp_path, nam
     entry = layout.file(FileName("7", name2).words, WORDS)
     layout.file((0, 0), [0, 0, 0, *layout.file(SYSTEM.words, [0, 0, 0, *entry])], MASTER)
     layout.disks.track(*free, changing=True)[5] = 1
-    pending.save(FileSystem(layout.disks), lambda *place: place == free)
+    pending.begin_save(FileSystem(layout.disks), lambda *place: place == free)()
     layout.disks.copy_to(tmp_path / "copy")
     with closing(open_disks(tmp_path / "copy")) as copy:
         assert (free in copy.written_tracks()) == (name2 == "TEXT")

@@ -3,7 +3,7 @@
 import pytest
 
 import ctss
-from ctss._home.roster.members import Member, _account_name, _match
+from ctss._home.roster.members import _Namer
 from ctss._home.roster.spreadsheet import Person, read_roster
 
 PEOPLE = ["Zoë O'Neil", "Ben Adler"]
@@ -72,7 +72,7 @@ def test_a_name_is_right_or_else_the_cure_is_named(read, name, encoding):
 
 
 def test_accounts_are_short_unique_and_never_the_systems():
-    taken = {"ELIZA"}
+    namer = _Namer({"ELIZA"})
     names = [
         "Ann Lee",
         "Ann Lee",
@@ -86,16 +86,4 @@ def test_accounts_are_short_unique_and_never_the_systems():
     for name, account in zip(
         names, ["ANN", "ANNL", "ANN2", "CHRIST", "ELIZAD", "PORTEH", "USER", "VISIT2"], strict=True
     ):
-        assert _account_name(name, taken) == account
-        taken.add(account)
-
-
-def test_people_are_known_again_by_id_or_by_name():
-    known = [Member("ANN", "Ann Lee", "1"), Member("ANNL", "Ann Lee", "2"), Member("BEN", "Ben Adler", "")]
-    people = [
-        Person("Adler, Ben", "3"),
-        Person("Ann Lee-Ray", "2"),
-        Person("Ann Lee", "4"),
-        Person("ann lee"),
-    ]
-    assert _match(people, known) == [known[2], known[1], None, known[0]]
+        assert namer.name(name) == account

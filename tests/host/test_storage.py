@@ -10,6 +10,7 @@ import pytest
 
 from ctss import DiskError
 from ctss._disk.layout import open_disks
+from ctss._home import upgrades
 from ctss._home.storage import RUNNING, Storage
 
 
@@ -72,6 +73,7 @@ def test_a_log_that_release_1_left_beside_the_last_clean_disks(storage, tmp_path
         with storage.last_clean.open("r+b") as file:
             file.seek(8192)
             file.write(pages[:20_000])
+    upgrades.before_going_back(storage)
     storage.restore()
     assert number(storage) == 3 and not log.exists()
 

@@ -36,7 +36,7 @@ def test_a_library_is_built_before_the_program_that_loads_it(home, invoke, tmp_p
     folder(tmp_path / "all", "app", main_mad=MAIN, make_runcom="mad main\nl main (sys) twice\nsave app\n")
     folder(tmp_path / "all", "zlib", twice_fap=LIBRARY, make_runcom="fap twice\nupdate 4 twice bss\n")
     invoke("build", tmp_path / "all")
-    assert "7094" in invoke("login", "app", typing="app\nr app\n").stdout
+    assert "7094" in invoke("run", "app", "r app").stdout
 
 
 def test_a_missing_command_is_installed_by_the_systems_own_runcom(home, invoke, tmp_path):
@@ -166,7 +166,7 @@ def test_an_edit_made_under_ctss_is_kept_when_a_build_replaces_it(home, invoke, 
     invoke("build", folder(tmp_path, "app", main_mad=saying("FIRST")))
     invoke("put", "app", folder(tmp_path, "edit", main_mad=saying("EDITED")))
     assert "MAIN MAD, which had been changed" in invoke("build", "app").stderr
-    assert "EDITED" in next(home.glob("kept/*/main.mad")).read_text()
+    assert "EDITED" in max(home.glob("kept/*/main.mad")).read_text()
 
 
 @pytest.mark.parametrize("has_records", [True, False], ids=["installed today", "installed by 0.1.0"])

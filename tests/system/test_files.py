@@ -59,7 +59,7 @@ def test_the_editors_read_what_was_put_and_mixed_case_is_got(system):
 def test_a_file_too_large_leaves_the_old_one(system):
     before = system.get("guest", "hello", "mad")
     with pytest.raises(ctss.FileError, match="no room"):
-        system.put("guest", "hello", "mad", bytes(8_000_000))
+        system.put("guest", "hello", "mad", bytes(6_900_000))
     assert system.get("guest", "hello", "mad") == before
     assert len(system.files("guest")) == 8
     system.put("guest", "small", "text", "STILL WORKS")
@@ -217,11 +217,11 @@ def test_other_commands_go_through_a_running_server(server, command, home, tmp_p
     (tmp_path / "hi.mad").write_bytes(PROGRAM.encode())
     command("put", "guest", tmp_path / "hi.mad")
     command("run", "guest", "mad hi")
-    command("user", "add", "bob")
+    password = command("user", "add", "bob").stdout.split()[-1].rstrip(".")
     command("disk", "check")
     assert "IN WHAT WAY" in command("eliza", "--script", 200, typing="Men are all alike.").stdout
     assert "HI THERE" in guest.send("loadgo hi\n").until()
-    assert "LOGGED IN" in server.call().login("bob", "bob")
+    assert "LOGGED IN" in server.call().login("bob", password)
     assert talker.say("Men are all alike.") == "IN WHAT WAY"
     assert "is logged in" in command("user", "remove", "guest", status=1).stderr
     assert "Stop it first" in command("disk", "restore", status=1).stderr

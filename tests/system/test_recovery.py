@@ -45,7 +45,7 @@ def test_files_that_ctss_has_entered_only_in_core_are_seen_and_survive(system, t
             assert {file.name1 for file in system.files("anna")} == names
             assert system._service.check() == []
             if number % 15 == 0:
-                system._service.copy_disks(tmp_path / f"{number}.sqlite")
+                system._service.saved_copy().copy_to(tmp_path / f"{number}.sqlite")
                 with closing(open_disks(tmp_path / f"{number}.sqlite")) as disks:
                     files, folder = FileSystem(disks), Folder("M1416", "ANNA")
                     was_in_core += {name.name1 for name in files.directory(folder)} != names
@@ -156,7 +156,8 @@ def test_a_full_host_disk_loses_only_what_could_not_be_saved(home, monkeypatch):
     with monkeypatch.context() as patch:
         system.login("guest").close()
         patch.setattr("emu7094._media.store.Store.save", full)
-        system.put("guest", "during", "text", "IN MEMORY")
+        with pytest.raises(DiskError, match="only in memory"):
+            system.put("guest", "during", "text", "IN MEMORY")
         assert system.get("guest", "during", "text") == "IN MEMORY\n"
         with pytest.raises(DiskError, match="full"):
             system.close()

@@ -4,7 +4,6 @@ The new disks stay in memory until all is well, so a failure leaves the installe
 """
 
 import json
-import tempfile
 from collections.abc import Iterable
 from datetime import datetime
 from pathlib import Path
@@ -33,7 +32,7 @@ OUR_ACCOUNT = "DOCTOR"
 
 
 def install(source: str, storage: Storage, replace: bool = False) -> None:
-    with storage.owned(), tempfile.TemporaryDirectory(prefix="ctss-kit-") as scratch:
+    with storage.owned(), storage.scratch() as scratch:
         if storage.is_installed and not replace:
             raise Error(
                 f"CTSS is already installed in {storage.home}, and may hold users' files. "

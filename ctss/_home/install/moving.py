@@ -1,19 +1,19 @@
 """Bringing a system from s709, and taking one there."""
 
 import json
-import tempfile
 from contextlib import closing
 from datetime import datetime
 from pathlib import Path
 
-from ... import _durable as durable
+from emu7094 import MediaError
+
 from ..._disk.layout import open_disks
 from ..._errors import DiskError, Error
 from ..._notices import progress
+from ..._saving import PRIVATE, drafted
 from .. import exchange
-from ..recovery import salvage
 from ..service import Service
-from ..storage import RUNNING, Storage
+from ..storage import Storage
 from .fetch import fetch
 from .install import complete, keep_tapes, put_in_place
 from .kit import Kit
@@ -24,29 +24,23 @@ def back_up(service: Service, storage: Storage, path: Path, overwrite: bool) -> 
         raise Error(f"{storage.home} is the system's own folder. Put the copy elsewhere.")
     if path.exists() and not overwrite:
         raise Error(f"{path} is there already. Choose another name, or add --replace.")
-    try:
-        with tempfile.TemporaryDirectory(prefix=".ctss-", dir=path.parent) as scratch:
-            service.copy_disks(draft := Path(scratch, "disks.sqlite"))
-            draft.chmod(0o600)
-            durable.rename(draft, path)
-    except OSError as error:
-        raise DiskError(f"Cannot write {path}: {error.strerror}. Choose another place.") from None
+    disks = service.saved_copy()
+    with drafted(path, PRIVATE) as draft:
+        try:
+            disks.copy_to(draft)
+        except MediaError:
+            raise DiskError(f"Cannot write {path}: its disk may be full. Choose another place.") from None
 
 
 def export_disks(service: Service, storage: Storage, folder: Path, overwrite: bool) -> None:
-    """A running CTSS carries on: the copy is taken between instructions, and then salvaged."""
+    """A running CTSS carries on, and a copy of it is shut down."""
     if not overwrite and (there := [name for name in exchange.NAMES if (folder / name).exists()]):
         raise Error(f"{folder} already has {there[0]}. Choose another folder, or add --replace.")
-    with tempfile.TemporaryDirectory(prefix="ctss-") as scratch:
-        service.copy_disks(copy := Path(scratch, "disks.sqlite"))
-        with closing(open_disks(copy)) as disks:
-            if RUNNING in disks.labels:
-                salvage(storage, disks)
-            exchange.write_s709(disks, folder)
+    exchange.write_s709(service.clean_disks(), folder)
 
 
 def import_disks(storage: Storage, folder: Path, kit: str | None) -> None:
-    with storage.owned(), tempfile.TemporaryDirectory(prefix="ctss-kit-") as scratch:
+    with storage.owned(), storage.scratch() as scratch:
         disks = open_disks(None)
         if kit:
             keep_tapes(storage, disks, Kit.read(fetch(kit, Path(scratch))[0], kit))

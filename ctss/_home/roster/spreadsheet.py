@@ -9,6 +9,7 @@ from pathlib import Path
 
 from emu7094 import decode_text
 
+from ..._csv import unmarked
 from ..._errors import FileError
 
 MOST_PEOPLE = 500
@@ -21,6 +22,7 @@ _HEADINGS = {
     "last": _PERSON + r"(last ?name|last|family ?name|surname|nachname)s?",
     "name": _PERSON + r"((full |display )?names?|nom)?",
     "id": _PERSON + r"(id( number)?|e ?mail( address)?|user ?name|sis user id)|student (number|no)",
+    "account": "(ctss )?account",
 }
 #: A spreadsheet's plain CSV does not say what its code page is. Windows has these letters at the same codes
 #: in Western Europe, Central Europe and Turkey. A Mac has capitals at two of them.
@@ -32,6 +34,8 @@ class Person:
     name: str
     #: An e-mail address or a student's number, if the roster has them.
     id: str = ""
+    #: If the roster says which is theirs, as our own table does.
+    account: str = ""
 
 
 def read_roster(path: Path) -> list[Person]:
@@ -92,7 +96,7 @@ def _rows(text: str, delimiter: str) -> list[list[str]]:
 
 
 def _tidied(cell: str) -> str:
-    cell = unicodedata.normalize("NFC", cell).replace("\u2019", "'")
+    cell = unicodedata.normalize("NFC", unmarked(cell)).replace("\u2019", "'")
     return "".join(filter(str.isprintable, " ".join(cell.split())))
 
 
@@ -107,8 +111,8 @@ def _columns(row: list[str]) -> dict[str, int]:
             if words and not re.search(r"\d", cell) and re.fullmatch(shape, words):
                 columns.setdefault(kind, number)
                 break
-    if columns.keys() == {"id"}:
-        return columns | {"name": columns["id"]} if len(row) == 1 else {}
+    if columns.keys() <= {"id", "account"}:
+        return columns | {"name": columns["id"]} if len(row) == 1 and "id" in columns else {}
     return columns
 
 
@@ -119,7 +123,7 @@ def _person(row: list[str], columns: dict[str, int]) -> Person:
         name = f"{first} {last}"
     elif (first or last) not in name:  # as where "Name" is the surname
         name = f"{first} {name} {last}"
-    return Person(name.strip(), cells.get("id", "").lower())
+    return Person(name.strip(), cells.get("id", "").lower(), cells.get("account", "").upper())
 
 
 def _distinct(people: list[Person], path: Path) -> list[Person]:

@@ -1,0 +1,143 @@
+"""Brings a system that an earlier release stored up to date. Each step does nothing unless it is needed."""
+
+import json
+from contextlib import closing, suppress
+
+from emu7094 import Disks, MediaError
+
+from .._disk.filesystem import FileSystem
+from .._disk.names import TAPE, FileName
+from .._disk.orders import PORTER
+from .._disk.sources import LANGUAGES
+from .._errors import DiskError, Error
+from .._notices import progress, warn
+from .._paths import data_folder
+from . import provenance
+from .installation import Installation
+from .provenance import Build, digest
+from .roster import members
+from .service import Service
+from .storage import RUNNING, Storage
+
+_WRITE_VERSION, _LOGGED = 18, b"\2"  # the byte of SQLite's header that says a store has a write-ahead log
+_MAKE = FileName("MAKE", "RUNCOM")
+_DOCTOR, _PROGRAM = "DOCTOR", FileName("DOCTOR", "SAVED")
+#: Our own programs that today's scripts cannot use: the first DOCTOR cannot be asked for a memory.
+_OUTDATED = ("a204b5c58ff7ccd8",)
+
+
+def upgrade(storage: Storage, disks: Disks) -> None:
+    """Of sound disks, with CTSS stopped. On a full host disk, what is not saved waits for another start."""
+    with suppress(OSError):
+        _make_private(storage)
+    with suppress(Error, MediaError, OSError):
+        _mend_last_clean(storage, disks)
+    labels = dict(disks.labels)
+    _record_what_was_installed(storage, disks)
+    _group_the_roster(disks)
+    with suppress(MediaError):
+        if disks.labels != labels:
+            disks.save()
+
+
+def before_going_back(storage: Storage) -> None:
+    """To the last clean disks, which may need mending."""
+    with suppress(DiskError), closing(storage.open()) as present:
+        if RUNNING not in present.labels:
+            _mend_last_clean(storage, present)
+
+
+def _make_private(storage: Storage) -> None:
+    """Only the folder was private, and not if the user had made it."""
+    for path in (storage.disks, storage.last_clean, storage.as_installed, storage.kept):
+        if path.exists() and (mode := path.stat().st_mode) & 0o077:
+            path.chmod(mode & 0o700)
+
+
+def _mend_last_clean(storage: Storage, disks: Disks) -> None:
+    """Renew it from these sound disks, if the first release opened it and so let an old log damage it."""
+    with suppress(FileNotFoundError), storage.last_clean.open("rb") as file:
+        if file.read(_WRITE_VERSION + 1)[-1:] != _LOGGED:
+            return
+    try:
+        with storage.backup(storage.last_clean) as sound:
+            storage.keep(sound, storage.last_clean)
+    except DiskError:
+        storage.keep(disks, storage.last_clean)
+
+
+def _record_what_was_installed(storage: Storage, disks: Disks) -> None:
+    """The first release kept no record of the programs that it installed, but it kept the disks."""
+    if provenance.ORIGINALS in disks.labels:
+        return
+    with suppress(Error), storage.backup(storage.as_installed) as as_installed:
+        if as_installed.labels.get("kit") == disks.labels.get("kit"):
+            _record_builds(disks, FileSystem(as_installed))
+            return provenance.mark_originals(disks, as_installed)
+    provenance.mark_originals(disks, disks)
+
+
+def _record_builds(disks: Disks, installed: FileSystem) -> None:
+    for folder in installed.folders():
+        if _MAKE in (names := installed.directory(folder)):
+            put = {
+                n: digest(installed.read(folder, n)) for n in names if n.name2 in (*LANGUAGES, _MAKE.name2)
+            }
+            origin = "eliza_src" if folder.name == _DOCTOR else provenance.KIT
+            provenance.presume_build(disks, folder.name, Build(folder.name, origin, put))
+
+
+def _group_the_roster(disks: Disks) -> None:
+    """Format 1 did not say who had been added together, so all its members count as one class."""
+    roster = json.loads(disks.labels.get(members.LABEL, "{}"))
+    if roster.get("format") == 1:
+        everyone = ["", [account for account, _, _ in roster["members"]]]
+        disks.labels[members.LABEL] = json.dumps(roster | {"format": 2, "classes": [everyone]})
+
+
+def renew_our_program(system: Installation, service: Service) -> None:
+    """Rebuild DOCTOR if it is, word for word, an outdated one of ours. This one step boots CTSS."""
+    if system.look(lambda: provenance.program_digest(system.files, _DOCTOR)) not in _OUTDATED:
+        return
+    try:
+        if _DOCTOR in service.accounts() and not _has_own_program(system, service):
+            progress("Rebuilding DOCTOR, our 1966 ELIZA, which an earlier release installed.")
+            _rebuild_doctor(system, service)
+    except Error as error:
+        warn(f"DOCTOR could not be rebuilt, and will be tried again at the next start. {error}")
+
+
+def _has_own_program(system: Installation, service: Service) -> bool:
+    is_there = _PROGRAM in service.directory(_DOCTOR)
+    return is_there and service.read(_DOCTOR, _PROGRAM) != system.read(PORTER, _PROGRAM)
+
+
+def _rebuild_doctor(system: Installation, service: Service) -> None:
+    """On a copy, so that a failure changes nothing. Scripts stay, and so do all sources if one was edited."""
+    from .._programs.build import build  # most starts never need these
+    from .._programs.folder import ProgramFolder
+
+    before, last = _files(service), service.last_build(_DOCTOR)
+    copy = Installation(system.clean_disks())
+    try:
+        build(scratch := Service(copy), ProgramFolder.read(data_folder("eliza_src"), _DOCTOR))
+        after, record = _files(scratch), scratch.last_build(_DOCTOR)
+    finally:
+        copy.stop()
+    if (
+        last
+        and record
+        and all(digest(before.get(n, [])) == d for n, d in last.files.items() if n.name1 != TAPE)
+    ):
+        service.write(
+            _DOCTOR, {n: after[n] for n in after if n != _PROGRAM and after[n] != before.get(n)}, {}, False
+        )
+        service.delete(_DOCTOR, list(before.keys() - after.keys()))
+        service.record_build(_DOCTOR, record)
+    provenance.add_original(system, _DOCTOR, provenance.program_digest(copy.files, _DOCTOR))
+    service.write(_DOCTOR, {_PROGRAM: after[_PROGRAM]})
+
+
+def _files(service: Service) -> dict[FileName, list[int]]:
+    entries = service.directory(_DOCTOR).items()
+    return {name: service.read(_DOCTOR, name) for name, e in entries if not e.target and name.name1 != TAPE}
