@@ -1,6 +1,5 @@
 """Run the product as it runs on other platforms, under Wine and qemu. See docs/platforms.md."""
 
-import shutil
 import tempfile
 import time
 from pathlib import Path
@@ -8,7 +7,7 @@ from pathlib import Path
 import click
 
 from . import checks
-from .pythons import PLATFORMS, CheckError, Python
+from .pythons import PLATFORMS, CheckError, Python, UnavailableError
 
 
 @click.command(help=__doc__)
@@ -18,9 +17,6 @@ from .pythons import PLATFORMS, CheckError, Python
 def main(folder: Path, names: tuple[str, ...], kit: str | None) -> None:
     passed = True
     for name in names or PLATFORMS:
-        if missing := [program for program in PLATFORMS[name].needs if not shutil.which(program)]:
-            click.echo(f"NOT TESTED: {name}, for want of {' and '.join(missing)}")
-            continue
         with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as scratch:
             passed &= _check(name, PLATFORMS[name](folder, Path(scratch)), kit)
     raise SystemExit(not passed)
@@ -32,6 +28,9 @@ def _check(name: str, python: Python, kit: str | None) -> bool:
         started, title = time.monotonic(), check.__name__.replace("_", " ")
         try:
             check(python)
+        except UnavailableError as error:
+            click.echo(f"NOT TESTED ({name}): {error}")
+            return True
         except (CheckError, OSError) as error:
             click.echo(f"{name:8} {title:28} FAILED\n{error}")
             return False

@@ -1,5 +1,6 @@
 """What is tried on each platform, with the commands that a user would type."""
 
+import os
 import re
 import shutil
 import subprocess
@@ -31,11 +32,12 @@ def conformance_cases(python: Python) -> None:
     _expect('"passed": true', python.run("-m", "emu7094", "conformance", "--json"))
 
 
-def _translation(python: Python, instructions: int, setting: str) -> None:
+def _translation(python: Python, instructions: int, setting: str = "auto", program: str = _PROGRAM) -> None:
     """Most of the run must be translated, and it must end as it does on this computer."""
-    arguments = [_TRANSLATED, _PROGRAM, str(instructions)]
+    arguments = [_TRANSLATED, program, str(instructions)]
     share, digest = python.run(*arguments, EMU7094_TRANSLATE=setting).split()[:2]
-    _expect(digest, subprocess.run([sys.executable, *arguments], capture_output=True, text=True).stdout)
+    here = os.environ | {"EMU7094_TRANSLATE": "never"}
+    _expect(digest, subprocess.check_output([sys.executable, *arguments], env=here, text=True))
     if float(share) < 0.5:
         raise CheckError(f"Only {float(share):.0%} of the instructions were translated.")
 
@@ -45,12 +47,21 @@ def forced_translation(python: Python) -> None:
 
 
 def translation_from_cold(python: Python) -> None:
-    _translation(python, 30_000_000, "auto")
+    _translation(python, 30_000_000)
 
 
 def translation_from_the_cache(python: Python) -> None:
     """The run is too short to be translated on the spot."""
-    _translation(python, 1_000_000, "auto")
+    _translation(python, 1_000_000)
+
+
+def background_translation(python: Python) -> None:
+    """A long loop goes to another process, which leaves its translation for the next start."""
+    (source := python.scratch / "long.fap").write_text(
+        "GO NOP\n" + " ACL ONE\n" * 300 + " TRA GO\nONE DEC 1\n"
+    )
+    python.run(_TRANSLATED, str(source), "30000000")
+    _translation(python, 1_000_000, program=str(source))
 
 
 def stand_alone_conversation(python: Python) -> None:
@@ -100,6 +111,11 @@ def in_order(kit: str | None) -> list[Callable[[Python], None]]:
         archive = shutil.make_archive(str(python.scratch / "kit"), "tar", kit) if Path(kit).is_dir() else kit
         python.run("-m", "ctss", "install", "--kit", archive)
 
-    translations = [forced_translation, translation_from_cold, translation_from_the_cache]
+    translations = [
+        forced_translation,
+        translation_from_cold,
+        translation_from_the_cache,
+        background_translation,
+    ]
     with_kit = [install, conversation_on_ctss, serve_and_join, debugger]
     return [set_up, conformance_cases, *translations, stand_alone_conversation, *(with_kit if kit else [])]

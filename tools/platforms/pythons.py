@@ -2,6 +2,7 @@
 
 import os
 import shlex
+import shutil
 import signal
 import subprocess
 from collections.abc import Iterator
@@ -20,8 +21,12 @@ class CheckError(Exception):
     pass
 
 
+class UnavailableError(Exception):
+    """This computer lacks what the checks need."""
+
+
 class Python:
-    needs: tuple[str, ...]  # programs
+    _needs: tuple[str, ...]  # programs
     _name: str  # of its folder
     _conda: tuple[str, ...]  # micromamba's arguments
     _wheels: str  # uv's name for the platform
@@ -41,16 +46,18 @@ class Python:
         }
 
     def set_up(self) -> None:
-        if not (self._prefix / "conda-meta").exists():
+        if missing := [program for program in self._needs if not shutil.which(program)]:
+            raise UnavailableError(f"install {' and '.join(missing)}")
+        if not [*self._prefix.glob("conda-meta/python-*")]:
             create = ["micromamba", "create", "-qy", "-p", str(self._prefix), "-c", "conda-forge"]
-            self._prepare([*create, f"python={_VERSION}", *self._conda], CONDA_OVERRIDE_GLIBC="2.28")
+            if complaint := _failure(
+                [*create, f"python={_VERSION}", *self._conda], CONDA_OVERRIDE_GLIBC="2.28"
+            ):
+                raise UnavailableError(f"its Python could not be fetched. {complaint}")
         install = ["uv", "pip", "install", "--target", str(self._packages), "--reinstall-package", "emu7094"]
-        self._prepare([*install, "--python-platform", self._wheels, "--python-version", _VERSION, str(_ROOT)])
-
-    def _prepare(self, command: list[str], **variables: str) -> None:
-        done = subprocess.run(command, env=os.environ | variables, capture_output=True, text=True)
-        if done.returncode:
-            raise CheckError(f"{shlex.join(command)}\n{done.stderr}")
+        install += ["--python-platform", self._wheels, "--python-version", _VERSION, str(_ROOT)]
+        if complaint := _failure(install):
+            raise CheckError(complaint)
 
     @contextmanager
     def start(self, *arguments: str, **variables: str) -> Iterator["subprocess.Popen[str]"]:
@@ -85,8 +92,13 @@ class Python:
         return printed
 
 
+def _failure(command: list[str], **variables: str) -> str:
+    done = subprocess.run(command, env=os.environ | variables, capture_output=True, text=True)
+    return f"{shlex.join(command)}\n{done.stderr}" if done.returncode else ""
+
+
 class Windows(Python):
-    needs = ("micromamba", "uv", "wine")
+    _needs = ("micromamba", "uv", "wine")
     _name, _conda, _wheels = "windows", ("--platform", "win-64"), "x86_64-pc-windows-msvc"
 
     def set_up(self) -> None:
@@ -102,7 +114,7 @@ class Windows(Python):
 
 
 class Arm64(Python):
-    needs = ("micromamba", "uv", "qemu-aarch64-static")
+    _needs = ("micromamba", "uv", "qemu-aarch64-static")
     _name, _wheels = "arm64", "aarch64-manylinux_2_28"
     _conda = ("--platform", "linux-aarch64", "sysroot_linux-aarch64=2.28")
 
