@@ -15,7 +15,7 @@ _OCTAL_LINE = re.compile(r"([0-7]{1,6}):?\s+([-+]?[0-7]+)")
 
 
 def read_text(path: str | Path) -> str:
-    text = decode_text(read_image(path, "text file", _MOST_MB))
+    text = decode_text(read_image(path, "file", _MOST_MB))
     if "\0" in text:
         raise Error(f"{path} is not a text file. Save it as plain text, in UTF-8.")
     lines = re.split(r"\r\n|\r|\n", text, maxsplit=_MOST_LINES)

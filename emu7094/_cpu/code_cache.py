@@ -5,6 +5,7 @@ import shutil
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from functools import cached_property
 from pathlib import Path
 
 from .._cache import Cache
@@ -21,6 +22,11 @@ class CodeCache(Cache):
 
     def _suits(self) -> str:
         return host.description()
+
+    @cached_property
+    def _folder(self) -> Path:
+        """Found once, for every new machine looks in it."""
+        return super()._folder
 
     @property
     def core_file(self) -> Path:
@@ -43,9 +49,8 @@ class CodeCache(Cache):
     @contextmanager
     def _marked(self) -> Iterator[None]:
         """Leave a mark, which stays if the block does not come to its end."""
-        mark = self._folder / "loading" / os.urandom(8).hex()
+        mark = self._folder / f"{os.urandom(8).hex()}.loading"
         with suppress(OSError):
-            mark.parent.mkdir(exist_ok=True)
             mark.touch()
         yield
         with suppress(OSError):
@@ -53,7 +58,7 @@ class CodeCache(Cache):
 
     def discard_if_fatal(self) -> None:
         """Throw all the code away if a process died while it loaded some. A live one soon clears its mark."""
-        marks, deadline = [*self._folder.glob("loading/*")], time.monotonic() + _LONGEST_LOAD
+        marks, deadline = [*self._folder.glob("*.loading")], time.monotonic() + _LONGEST_LOAD
         while marks := [mark for mark in marks if mark.exists()]:
             if time.monotonic() > deadline:
                 return shutil.rmtree(self._folder, ignore_errors=True)

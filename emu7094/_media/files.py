@@ -13,7 +13,7 @@ def read_image(path: str | Path, what: str, most_mb: int) -> bytes:
     except OSError as error:
         raise MediaError(f"Cannot read the {what} {path}: {error.strerror}. Check its name.") from None
     if len(image) > most_mb * 10**6:
-        raise MediaError(f"{path} is over {most_mb} MB, which is the limit for a {what}. Check its name.")
+        raise MediaError(f"{path} is over {most_mb} MB, the limit for such a {what}. Check its name.")
     return image
 
 

@@ -88,8 +88,7 @@ def test_a_damaged_file_is_compiled_again(compiles):
 
 def test_a_start_waits_for_another_that_is_loading(compiles, monkeypatch):
     compiles()
-    (mark := CodeCache().core_file.parent / "loading" / "other").parent.mkdir(exist_ok=True)
-    mark.touch()
+    (mark := CodeCache().core_file.with_name("other.loading")).touch()
     monkeypatch.setattr("time.sleep", lambda _: mark.unlink())
     assert compiles() == 1
 
