@@ -6,12 +6,15 @@ A record is 28 words of text. One that starts with a star gives the problem numb
 import re
 import secrets
 import string
+from array import array
 from collections.abc import Iterable, Sequence, Sized
 from dataclasses import dataclass, field
+from functools import lru_cache
 from itertools import groupby
 
 from .._errors import AccountError
-from .names import PROBLEM, FileName, Folder
+from .filesystem import FileSystem
+from .names import PROBLEM, SYSTEM, FileName, Folder
 from .text import from_cards, to_cards
 
 ACCOUNTS = FileName("UACCNT", "TIMACC")  # in the system's directory
@@ -78,6 +81,16 @@ def parse(words: Sequence[int]) -> dict[str, Account]:
     for account in accounts:  # a name may stand under several problem numbers
         named[account.name if account.name not in named else f"{account.name}/{account.number}"] = account
     return named
+
+
+def read(files: FileSystem) -> dict[str, Account]:
+    """Even while the file agent has the file open: its records are always whole."""
+    return dict(_parsed(files.image(files.find(SYSTEM, ACCOUNTS).first)))
+
+
+@lru_cache(maxsize=1)
+def _parsed(image: bytes) -> dict[str, Account]:
+    return parse(array("q", image))
 
 
 def to_words(accounts: Iterable[Account]) -> list[int]:

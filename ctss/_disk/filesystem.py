@@ -3,6 +3,7 @@
 A file is a chain of records. A directory is a file of three header words and then seven-word entries.
 """
 
+from array import array
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime, timedelta
@@ -128,11 +129,12 @@ class FileSystem:
             yield place, record[3:]
             place, previous, number = Place.from_pointer(record[1]), place, number + 1
 
+    def image(self, first: Place) -> bytes:
+        """A file's words, at eight bytes each."""
+        return b"".join(data for _, data in self.chain(first))
+
     def contents(self, first: Place) -> list[int]:
-        words: list[int] = []
-        for _, data in self.chain(first):
-            words += data.tolist()
-        return words
+        return array("q", self.image(first)).tolist()
 
     def chain_so_far(self, first: Place, folder: Folder | None) -> Iterator[tuple[Place, memoryview]]:
         """As `chain`, but a folder's may end early: its last record can be in the supervisor's buffer."""
@@ -160,17 +162,26 @@ class FileSystem:
         named = ((entry.name, entry) for entry in self.entries(MASTER))
         return {Folder(*name): entry for name, entry in named if name.name2 != OWN_FILES}
 
-    def directory(self, folder: Folder) -> dict[FileName, Entry]:
-        wanted = folder.words
-        for entry in self.entries(MASTER):
-            if entry.words[:2] == wanted:
-                files = self.entries(entry.first, folder) if entry.records else []
-                return {file.name: file for file in files}
+    def folder(self, folder: Folder) -> Entry | None:
+        """One of `folders`, found by searching, since there may be thousands."""
+        master, wanted = self.image(MASTER), array("q", folder.words).tobytes()
+        at = master.find(wanted)
+        while at >= 0 and at % (8 * _ENTRY) != 8 * HEADER:
+            at = master.find(wanted, at + 1)
+        return Entry(tuple(array("q", master[at : at + 8 * _ENTRY]))) if at >= 0 else None
+
+    def _existing(self, folder: Folder) -> Entry:
+        if entry := self.folder(folder):
+            return entry
         raise FileError(f"There is no directory {' '.join(folder)}. `ctss user list` shows the accounts.")
+
+    def directory(self, folder: Folder) -> dict[FileName, Entry]:
+        entry = self._existing(folder)
+        return {file.name: file for file in self.entries(entry.first, folder)} if entry.records else {}
 
     def quota(self, folder: Folder) -> int:
         """The records of disk that a directory may have."""
-        _, header = next(self.chain(self.folders()[folder].first))
+        _, header = next(self.chain(self._existing(folder).first))
         return header[1] & _FIELD
 
     def find(self, folder: Folder, name: FileName) -> Entry:

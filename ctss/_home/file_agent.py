@@ -7,7 +7,6 @@ from contextlib import contextmanager, suppress
 
 from .._disk import accounts
 from .._disk.filesystem import BrokenChainError, FileSystem
-from .._disk.names import SYSTEM
 from .._disk.orders import COMMAND, DRAFT, PORTER, FileOrders, check_done, post
 from .._errors import Error
 from .._session import Typist
@@ -17,7 +16,7 @@ from .thread import MachineThread
 
 def log_in(driver: MachineThread, files: FileSystem) -> Typist:
     """It logs in only when needed, so it takes no user's place and is never logged out as idle."""
-    account = accounts.parse(driver.call(lambda: files.read(SYSTEM, accounts.ACCOUNTS)))[PORTER.name]
+    account = driver.call(lambda: accounts.read(files))[PORTER.name]
     typist = Typist(line := driver.dial(ALL_LINES, is_agent=True))
     try:
         driver.call(lambda: line.call.typewriter.set_rate(math.inf))  # nobody reads its paper

@@ -4,7 +4,6 @@ import threading
 from collections.abc import Callable
 from contextlib import AbstractContextManager
 from datetime import datetime
-from functools import lru_cache
 
 from emu7094 import Disks, MediaError
 
@@ -17,8 +16,6 @@ from .._errors import AccountError, DiskError, HungUpError
 from .file_agent import FileAgent
 from .saver import begin_save
 from .thread import MachineThread, Result
-
-_parse_accounts = lru_cache(maxsize=1)(accounts.parse)
 
 
 class Installation:
@@ -116,9 +113,7 @@ class Installation:
         return self.look(lambda: self._running[0].ctss.kernel.logged_in() if self._running else [])
 
     def accounts(self) -> dict[str, Account]:
-        """Read even while the file agent has the file open: its records are always whole."""
-        words = self.look(lambda: self.files.contents(self.files.find(SYSTEM, ACCOUNTS).first))
-        return dict(_parse_accounts(tuple(words)))
+        return self.look(lambda: accounts.read(self.files))
 
     def account(self, name: str) -> Account:
         account = self.accounts().get(name.upper())

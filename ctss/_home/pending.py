@@ -46,11 +46,12 @@ def _swap_tracks(files: FileSystem) -> set[tuple[int, int, int]]:
 
 
 def _note(files: FileSystem, changed: set[Folder]) -> None:
-    folders, noted = files.folders(), []
-    for folder in changed & folders.keys():
+    noted = []
+    for folder in sorted(changed):
         with suppress(BrokenChainError):  # that is for the salvager
-            entries = files.entries(folders[folder].first, folder)
-            noted.append([*folder, [word for entry in entries for word in entry.words]])
+            if directory := files.folder(folder):
+                entries = files.entries(directory.first, folder)
+                noted.append([*folder, [word for entry in entries for word in entry.words]])
     files.disks.labels[LABEL] = json.dumps(noted)
 
 

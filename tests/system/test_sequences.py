@@ -1,13 +1,20 @@
 """Random sequences of commands, against a model of which files should exist."""
 
 import copy
+import csv
+import io
+import json
 import random
 import shutil
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
 
 import pytest
 
+from ctss._disk.names import from_host_name
 from ctss._disk.text import to_text
 from ctss._home.ownership import connect
+from ctss._home.roster.members import members
 
 USERS = ("ann", "bob")
 
@@ -132,3 +139,107 @@ def test_nor_does_installing_afresh(home, invoke, kit):
     chance = random.Random(7094)
     steps = [Model.build, Model.install, Model.restore_a_backup, *chance.sample(STEPS, 5)]
     play(Model(invoke, home, chance, kit), steps)
+
+
+class Lesson:
+    """The same with a server, which is killed at the moment of a success, and with two commands at once.
+
+    `files` has the text of each file, and `replaced` every text that must be in kept/.
+    """
+
+    def __init__(self, invoke, command, serve, home, chance):
+        self.invoke, self.command, self.serve, self.home, self.chance = invoke, command, serve, home, chance
+        self.passwords, self.files, self.replaced, self.members = {}, {}, set(), {}
+        self.server = serve()
+
+    def _text(self):
+        return f"{'':11}PRINT COMMENT ${self.chance.randrange(10**6)}$\n{'':11}END OF PROGRAM\n"
+
+    def _write(self, name, text):
+        (path := self.home.parent / name).parent.mkdir(exist_ok=True)
+        path.write_text(text)
+        return path
+
+    def _store(self, user, name, text):
+        self.replaced |= {self.files.get((user, name))} - {None}
+        self.files[user, name] = text
+
+    def _user(self):
+        return self.chance.choice(sorted(self.passwords))
+
+    def _at_once(self, *commands):
+        with ThreadPoolExecutor() as threads:
+            return list(threads.map(lambda arguments: self.command(*arguments), commands))
+
+    def add_user(self):
+        name = f"u{len(self.passwords)}"
+        self.passwords[name] = self.invoke("user", "add", name).stdout.split()[-1].rstrip(".")
+
+    def change_password(self):
+        self.passwords[user := self._user()] = f"p{self.chance.randrange(10**5)}"
+        self.invoke("user", "password", user, self.passwords[user])
+
+    def put(self):
+        self.invoke("put", user := self._user(), self._write("task.mad", text := self._text()))
+        self._store(user, "task.mad", text)
+
+    def edit(self):
+        user, name, caller = self._user(), f"n{len(self.files)}", self.server.call()
+        caller.login(user, self.passwords[user])
+        caller.send(f"edl {name} txt\n{name.upper()} IS MINE\n\nfile\n").until()
+        self._store(user, f"{name}.txt", f"{name.upper()} IS MINE\n")
+        caller.close()
+
+    def add_two_classes_at_once(self):
+        """Each is numbered from 1, and has an Ann Lee."""
+        marks = [f"{len(self.members)}{letter}" for letter in "ab"]
+        rosters = [self._write(f"{m}.csv", f"ID,Name\n1,Ann Lee\n2,Bo X{m}\n3,Cy X{m}\n") for m in marks]
+        for result in self._at_once(*(("roster", "add", path) for path in rosters)):
+            for row in csv.DictReader(io.StringIO(result.stdout)):
+                account = row["account"].removeprefix("'")
+                assert account not in self.passwords
+                self.passwords[account] = self.members[account] = row["password"]
+
+    def give(self):
+        self.invoke("roster", "give", self._write("task.mad", text := self._text()), "--replace")
+        for user in self.members:
+            self._store(user, "task.mad", text)
+
+    def build_twice_at_once(self):
+        user, texts = self._user(), [self._text(), self._text()]
+        sources = [self._write(f"{self.chance.random()}/main.mad", text) for text in texts]
+        self._at_once(*(("build", path, "--user", user) for path in sources))
+        last = self.invoke("get", user, "main.mad").stdout
+        assert last.split("$")[1] in self.invoke("run", user, "r main").stdout
+        for text in sorted(texts, key=last.__eq__):
+            self._store(user, "main.mad", text)
+
+    def kill(self):
+        self.server.process.kill()
+        self.server.process.wait()
+        self.server = self.serve()
+
+    def compare(self):
+        with connect() as service:
+            known = service.accounts()
+            assert {user: known[user.upper()].password.lower() for user in self.passwords} == self.passwords
+            assert {
+                (user, name): to_text(service.read(user, from_host_name(name))) for user, name in self.files
+            } == self.files
+            assert {member.account.lower() for member in members(service)} == self.members.keys()
+            assert service.check() == []
+        assert self.replaced <= {path.read_text() for path in self.home.glob("kept/*/*.mad")}
+
+
+def test_nor_does_a_kill_at_the_moment_of_success_nor_two_commands_at_once(home, invoke, command, serve):
+    lesson = Lesson(invoke, command, serve, home, chance := random.Random(21))
+    steps = [Lesson.add_user, Lesson.change_password, Lesson.put, Lesson.edit, Lesson.give]
+    steps += [Lesson.build_twice_at_once]
+    for step in (Lesson.add_two_classes_at_once, Lesson.give, *chance.sample(steps, len(steps))):
+        print(step.__name__)
+        step(lesson)
+        socket = Path(json.loads((home / "owner.json").read_text())["address"])
+        (home / "scratch-of-a-killed-command").mkdir()
+        lesson.kill()
+        lesson.compare()
+        assert not socket.exists() and not list(home.glob("scratch-*"))

@@ -32,7 +32,7 @@ def match(
 ) -> list[Member | None]:
     """Each person's membership, if there is good evidence for it.
 
-    That is their account or a unique id, with their first name; or else their whole name, on a list that
+    That is their account or a unique id, with a like name; or else their whole name, on a list that
     is evidently a known class. With `may_be_extract`, a list that is all of one class's people is that too.
     """
     found: dict[int, Member] = {}
@@ -48,12 +48,12 @@ def match(
     for row, person in enumerate(people):
         named = [free[person.account]] if person.account in free else []
         for member in named + (by_id[person.id] if _is_unique(person.id) else []):
-            if _are_alike(_name(member.name), _name(person.name)):
+            if _are_alike(_name(member.name), _name(person.name), member in named or "@" in person.id):
                 settle(row, member)
     everyone = {member.account: member for member in members}
     likeliest = _classes_like(people, file, everyone, classes, may_be_extract)
-    ids = {person.id for person in people}
     for known in likeliest:
+        ids = {person.id for person in people} & {everyone[account].id for account in known.accounts}
         left = _by_name(free[account] for account in known.accounts if account in free)
         rows = defaultdict[Name, list[int]](list)
         for row, person in enumerate(people):
@@ -101,8 +101,8 @@ def _pairs(rows: dict[int, Person], members: list[Member], ids: set[str]) -> lis
 
 
 def _are_rivals(old: str, new: str, ids: set[str]) -> bool:
-    """Whether two ids must be two people's. A row's number that is now another's has only been shifted."""
-    is_shifted = not _is_unique(old) and old in ids
+    """Whether two ids must be two people's. `ids` are those in both lists, whose rows may have shifted."""
+    is_shifted = not _is_unique(old) and bool({old, new} & ids)
     return bool(old and new) and ("@" in old) == ("@" in new) and not is_shifted
 
 
@@ -128,9 +128,10 @@ def _name(written: str) -> Name:
     return tuple(re.findall(r"\w+", " ".join(reversed(written.casefold().split(",", 1)))))
 
 
-def _are_alike(one: Name, other: Name) -> bool:
+def _are_alike(one: Name, other: Name, is_first_enough: bool) -> bool:
     """A last name may change. Two children may share a parent's address, but not a first name."""
-    return one[:1] == other[:1] or set(one) == set(other)
+    is_lengthened = set(one) <= set(other) or set(other) <= set(one)
+    return set(one) == set(other) or (one[:1] == other[:1] and (is_first_enough or is_lengthened))
 
 
 def _by_name(members: Iterable[Member]) -> dict[Name, list[Member]]:
