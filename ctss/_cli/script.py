@@ -24,17 +24,22 @@ def check(file: str, version: str | None, strict: bool) -> None:
 
     FILE may be the number of an installed script, such as 200, or - for standard input.
     """
-    from ctss._scripts import check_script
+    from ctss._scripts import FaultyScript, parse_script
     from ctss._scripts.problems import has_errors
 
-    problems = check_script(_read(file), file)
-    if version:
-        problems = [problem for problem in problems if problem.version in (None, int(version))]
+    try:
+        parsed = parse_script(_read(file), file)
+        problems, needs_1966 = list(parsed.problems), parsed.translation.for_1965 is None
+    except FaultyScript as failure:
+        problems, needs_1966 = failure.problems, False
+    if version or needs_1966:  # it is no fault of a script in another form that the 1965 program lacks PRE
+        problems = [problem for problem in problems if problem.version in (None, int(version or 1966))]
     for problem in problems:
         click.echo(problem.describe(file))
     errors = sum(problem.severity == "error" for problem in problems)
     is_refused = errors and (version or has_errors(problems))
-    verdict = "cannot be played" if is_refused else f"can be played{' by the 1966 ELIZA only' * bool(errors)}"
+    only = " by the 1966 ELIZA only" if errors or (needs_1966 and not version) else ""
+    verdict = "cannot be played" if is_refused else f"can be played{only}"
     click.echo(f"{file} {verdict}: {_count(errors, 'error')}, {_count(len(problems) - errors, 'warning')}.")
     if is_refused or (strict and problems):
         raise SystemExit(1)

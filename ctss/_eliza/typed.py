@@ -18,18 +18,21 @@ MAX_WORDS = 90
 _LOOKED_AT = 50 * MAX_CHARACTERS
 _LONGEST_NOTICE = 80
 _SMILEY = re.compile(r"(?<!\d)[:;=]['-]?[()]+(?!\w)|(?<!\S)(?:[:;]-?[DPpOo/|]|<3+)(?!\w)")
-_UNPRINTABLE = re.compile(r"[^A-Za-z0-9 .,'-]")
+_UNPRINTABLE = re.compile(r"[^A-Za-z0-9 .,?!'-]")
 _UNTEACHABLE = re.compile(r"[^A-Za-z0-9 .,'()=*/+-]")
 _HARMLESS = '"()[]{}*_/'  # a sentence means the same without these
 _WORD = re.compile(r"[A-Za-z0-9']+|\S")
 _LONG_WORD = re.compile(rf"([A-Za-z0-9'-]{{{LONGEST_WORD}}})[A-Za-z0-9'-]+")
 
 
-def clean(typed: str, teaching: bool = False, *, digits: bool = False) -> tuple[str, str | None]:
+def clean(
+    typed: str, teaching: bool = False, *, digits: bool = False, marks: bool = False
+) -> tuple[str, str | None]:
     """Return the text to type, which may be empty, and a notice if something that matters was changed.
 
     With `digits`, numbers are not put into words. With `teaching` they are not either, and the marks that
     the 1965 teaching mode needs are kept: ( ) = * / +
+    With `marks`, ? and ! are kept, for a script that spells them in its own way before they are typed.
     """
     notices = []
     text = plain(typed[:_LOOKED_AT])
@@ -39,7 +42,7 @@ def clean(typed: str, teaching: bool = False, *, digits: bool = False) -> tuple[
         text, spelled = spell_numbers(text)
         if spelled:
             notices.append(_spelling_notice(spelled))
-    text = _repunctuate(text)
+    text = _repunctuate(re.sub(r"[.?!]+", _one_mark if marks and not teaching else ".", text))
 
     foreign = _UNTEACHABLE if teaching else _UNPRINTABLE
     if lost := [character for character in foreign.findall(text) if character not in _HARMLESS]:
@@ -76,8 +79,7 @@ def _spelling_notice(spelled: dict[str, str]) -> str:
 
 
 def _repunctuate(text: str) -> str:
-    """Turn every end of a sentence into a period, and every lesser pause into a comma."""
-    text = re.sub(r"[.?!]+", ".", text)
+    """Turn every pause within a sentence into a comma."""
     text = re.sub(r"(?<=\d):(?=\d)", " ", text)
     text = re.sub(r"[:;]|--+|(?<= )-(?= )", ", ", text)
     return text.replace("&", " and ")
@@ -86,12 +88,12 @@ def _repunctuate(text: str) -> str:
 def _tidy(text: str) -> str:
     """Drop quotation marks and loose hyphens, and close the gaps that dropped things left."""
     text = re.sub(r"(?<![A-Za-z0-9])['-]+|['-]+(?![A-Za-z0-9])", " ", text)
-    text = re.sub(r" ?([.,])(?: ?[.,])*", _one_mark, " ".join(text.split()))
-    return re.sub(r"(?<=[.,])(?=[A-Za-z])", " ", text).strip(" ,")
+    text = re.sub(r" ?[.,?!](?: ?[.,?!])*", _one_mark, " ".join(text.split()))
+    return re.sub(r"(?<=[.,?!])(?=[A-Za-z])", " ", text).strip(" ,")
 
 
 def _one_mark(marks: re.Match[str]) -> str:
-    return "." if "." in marks[0] else ","
+    return next(mark for mark in "?!.," if mark in marks[0])
 
 
 def _drop_surplus_brackets(text: str) -> tuple[str, bool]:

@@ -14,6 +14,7 @@ from .._scripts import Entry, FaultyScript, parse_script
 from .._scripts.model import Dictionary, spaced
 from .._scripts.problems import Refusal
 from .._scripts.text import text_of
+from .._scripts.written import WrittenEntry
 
 _MOST_PROBLEMS = 200
 
@@ -40,16 +41,15 @@ def decode(encoded: str) -> str:
 def lay_open(source: str, name: str) -> dict[str, Any]:
     """The checker's messages; and if the script can be played, its dictionary and the program it needs.
 
-    A translation for the 1966 program may be mostly working steps. The one for 1965 has none, and follows
-    the author's file, so that is the dictionary, and the other comes as "working".
+    The dictionary is what the author wrote. For a script in another form, our translation comes as "working".
     """
     opened: dict[str, Any] = {"dictionary": None}
     try:
         script = parse_script(source, name)
         problems = list(script.problems)
         opened = {"dictionary": _dictionary(script), "version": script.version}
-        if script.from_rules and any(entry.word.startswith("+") for entry in script.entries):
-            opened |= {"dictionary": _dictionary(script.translation.for_1965), "working": _dictionary(script)}
+        if (written := script.translation.written) is not None:
+            opened |= {"dictionary": _as_written(script, written), "working": opened["dictionary"]}
     except FaultyScript as failure:
         problems = failure.problems
     gravest = sorted(problems, key=lambda problem: (problem.severity != "error", problem.version or 0))
@@ -65,7 +65,12 @@ def _dictionary(script: Dictionary) -> dict[str, Any]:
     if memory := script.memory:
         memos = [{"pattern": spaced(m.pattern), "answers": [str(m.template)[1:-1]]} for m in memory.memos]
         entries.append(_entry(Entry("MEMORY", line=memory.line)) | {"remembers": memory.word, "rules": memos})
-    return {"greeting": str(script.greeting)[1:-1], "entries": entries}
+    return {"form": "weizenbaum", "greeting": str(script.greeting)[1:-1], "entries": entries}
+
+
+def _as_written(script: Dictionary, written: list[WrittenEntry]) -> dict[str, Any]:
+    entries = [{"tags": (), "link": None} | asdict(entry) for entry in written]
+    return {"form": "other", "greeting": str(script.greeting)[1:-1], "entries": entries}
 
 
 def _entry(entry: Entry) -> dict[str, Any]:

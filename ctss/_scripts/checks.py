@@ -1,21 +1,34 @@
 """Faults in a well-formed script that trouble either ELIZA."""
 
+import re
 from collections.abc import Iterator
 from itertools import pairwise
 
-from ctss._scripts.model import Dictionary, Memo, Pre, Rule, Tagged
+from ctss._scripts.model import Dictionary, Memo, OneOf, Pre, Rule, Tagged, Term
 from ctss._scripts.problems import MAX_TERMS, Problem, error, warning
 from ctss._scripts.text import is_marker
 
 DELIMITERS = (".", ",", "BUT")
 
+# Words that are seldom beside a number unless it is meant as one.
+_BEFORE_A_NUMBER = re.compile(r"NUMBER|ROOM|PAGE|CHAPTER|LEVEL|STEP|PLATFORM|AGED?|COSTS?")
+_AFTER_A_NUMBER = re.compile(
+    r"(?:SECOND|MINUTE|HOUR|DAY|WEEK|MONTH|YEAR|TIME|DOLLAR|POUND|EURO|CENT|MILE|DEGREE|POINT|THING|KIND)S?"
+    r"|O'CLOCK|[AP]M|PERCENT|PEOPLE|CHILDREN|HUNDRED|THOUSAND|MILLION"
+)
+_BEFORE_A_COUNT = re.compile(
+    r"HA[VS]E?|GOT|ARE|ONLY|JUST|ME|TAKES?|NEED|ADD|BUY|SELL|NAME|PICK|CHOOSE|FOR|IN"
+)
+
 
 def check(script: Dictionary) -> Iterator[Problem]:
     yield from _part_numbers(script)
+    yield from _numbers_meant(script)
     yield from _links(script)
     yield from _circles(script)
-    yield from _patterns(script)
-    yield from _markers(script)
+    yield from long_patterns(script)
+    yield from _unused_tags(script)
+    yield from _dead_words(script)
     yield from _unreachable(script)
 
 
@@ -28,6 +41,27 @@ def _part_numbers(script: Dictionary) -> Iterator[Problem]:
                     f"Part {word} is out of range: its pattern has parts "
                     f"1 to {len(pattern)}. Use one of those, or spell the number out.",
                 )
+
+
+def _numbers_meant(script: Dictionary) -> Iterator[Problem]:
+    for pattern, template in script.fillings():
+        words = ("", *template.words, "")
+        for before, part, after in zip(words, words[1:], words[2:], strict=False):
+            if not (isinstance(part, int) and 1 <= part <= len(pattern)):
+                continue
+            if _reads_as_number(str(before), term := pattern[part - 1], str(after)):
+                meaning = f"the word {term}" if isinstance(term, str) else f"whatever {term} matched"
+                cause = f"{part} here stands for part {part} of the pattern, so it prints {meaning}."
+                yield warning(template.line, f"{cause} If you meant the number, spell it out.")
+
+
+def _reads_as_number(before: str, term: Term, after: str) -> bool:
+    if _BEFORE_A_NUMBER.fullmatch(before) or _AFTER_A_NUMBER.fullmatch(after):
+        return True
+    is_plural = bool(re.fullmatch(r"[A-Z]{2,}[^SU']S", after)) and after not in ("THIS", "DOES", "ALWAYS")
+    # Nobody needs a number to print a word that is in the pattern, except as one of a run of parts.
+    is_needless = isinstance(term, str) and not (before.isdigit() or after.isdigit())
+    return is_needless or (is_plural and bool(_BEFORE_A_COUNT.fullmatch(before)))
 
 
 def _links(script: Dictionary) -> Iterator[Problem]:
@@ -56,32 +90,61 @@ def _circles(script: Dictionary) -> Iterator[Problem]:
             yield warning(path[word].line, f"The links from {word} go round for ever. Give one entry a rule.")
 
 
-def _patterns(script: Dictionary) -> Iterator[Problem]:
-    tags = {tag for entry in script.entries for tag in entry.tags}
-    rules: list[Rule | Memo] = [*script.rules(), *(script.memory.memos if script.memory else ())]
-    for rule in rules:
+def _with_patterns(script: Dictionary) -> list[Rule | Memo]:
+    return [*script.rules(), *(script.memory.memos if script.memory else ())]
+
+
+def long_patterns(script: Dictionary) -> Iterator[Problem]:
+    for rule in _with_patterns(script):
         if len(rule.pattern) > MAX_TERMS:
             yield error(
                 rule.line, f"The pattern is over the limit of {MAX_TERMS} terms. Let 0 stand for some."
             )
+
+
+def _unused_tags(script: Dictionary) -> Iterator[Problem]:
+    tags = {tag for entry in script.entries for tag in entry.tags}
+    for rule in _with_patterns(script):
         for term in rule.pattern:
             if isinstance(term, Tagged) and not tags.intersection(term.tags):
                 yield warning(rule.line, f"{term} matches no word. Give a word the tag: (WORD DLIST{term}).")
 
 
-def _markers(script: Dictionary) -> Iterator[Problem]:
-    """Symbols are cleaned out of typed lines, so only a script can put one in the text."""
-    written = {entry.substitution for entry in script.entries} | {
-        word
-        for rule in script.rules()
-        for answer in rule.answers
-        if isinstance(answer, Pre)
-        for word in answer.template.words
-    }
-    for rule in script.rules():
-        if stray := [term for term in rule.pattern if is_marker(term) and term not in written]:
-            cure = "For any words write 0; for one of several, (* THIS THAT); for a tag, (/TAG)."
-            yield warning(rule.line, f"This never matches: {stray[0]} is a word that nobody can type. {cure}")
+def _dead_words(script: Dictionary) -> Iterator[Problem]:
+    """Words in patterns that the text will not have by then, unless the script itself puts them there."""
+    swaps = {entry.word: entry.substitution for entry in script.entries if entry.substitution}
+    answers = (answer for rule in script.rules() for answer in rule.answers if isinstance(answer, Pre))
+    written = {*swaps.values(), *(word for answer in answers for word in answer.template.words)}
+    for rule in _with_patterns(script):
+        for term in rule.pattern:
+            words = term.words if isinstance(term, OneOf) else (term,)
+            if not words or not written.isdisjoint(words):
+                continue
+            if is_marker(term):
+                cure = "For any words write 0; for one of several, (* THIS THAT); for a tag, (/TAG)."
+                yield warning(rule.line, f"This never matches: {term} is a word that nobody can type. {cure}")
+                break
+            if all(word in swaps for word in words):
+                yield warning(rule.line, f"This never matches: {_swapped(str(words[0]), script)}")
+            elif term in DELIMITERS:
+                yield warning(
+                    rule.line, f"This never matches, as a clause ends before {term}. Match one clause."
+                )
+            elif term == "O" and "O" not in script.by_word:
+                yield warning(rule.line, "Is the letter O meant for 0? Only a zero stands for any words.")
+
+    linked = {link.word for link in script.links()}
+    for entry in script.entries:  # where two words change places, the one that is left is the wrong one
+        if entry.substitution and entry.word in written and entry.word not in linked:
+            for rule in entry.rules:
+                if entry.word in rule.pattern and entry.substitution not in rule.pattern:
+                    yield warning(rule.line, f"This will seldom match: {_swapped(entry.word, script)}")
+
+
+def _swapped(word: str, script: Dictionary) -> str:
+    entry = script.by_word[word]
+    new = entry.substitution
+    return f"{word} has become {new} by then, as line {entry.line} says. Write {new} in the pattern."
 
 
 def _unreachable(script: Dictionary) -> Iterator[Problem]:

@@ -1,42 +1,75 @@
 """Tells which form a script is written in, and reads it in that form."""
 
 import re
+from enum import Enum
 
 from ctss._letters import plain
 from ctss._scripts import hayden, rulefile
 from ctss._scripts.checks import check
-from ctss._scripts.model import Dictionary, Pre
+from ctss._scripts.hayden.elizabot import is_data_file
+from ctss._scripts.hayden.reader import LABELLED
 from ctss._scripts.parser import parse
-from ctss._scripts.problems import UNKNOWN_FORM, Problem, Refusal, has_errors
-from ctss._scripts.ruleline import is_rule_file
-from ctss._scripts.text import is_marker
+from ctss._scripts.problems import UNKNOWN_FORM, Problem, Refusal, has_errors, warning
+from ctss._scripts.ruleline import is_rule
 from ctss._scripts.translation import Translation
 
 #: The start of a rule or of NONE, which other files seldom have.
 _SIGN_OF_A_SCRIPT = re.compile(r"\(\s*(?:\(\s*0\s+\S|NONE\b)", re.IGNORECASE)
 
 
-def read(lines: list[str], problems: list[Problem]) -> tuple[Translation, bool]:
-    """The script, and whether it had to be translated."""
-    if hayden.is_hayden(lines):
-        return hayden.translate(lines, problems), True
-    if from_rules := is_rule_file(lines):
-        translation = rulefile.translate(lines, problems)
-    elif _is_in_brackets(lines):
-        dictionary = parse(lines, problems)
-        translation = Translation(
-            dictionary, dictionary, version=1966 if _works_with_markers(dictionary) else None
-        )
-    else:
-        raise Refusal(1, UNKNOWN_FORM)
+class _Form(Enum):
+    LISTS = "lists in brackets"
+    KEYS = "key:, decomp: and reasmb: lines"
+    RULES = "rules with regular expressions"
+
+
+def read(lines: list[str], problems: list[Problem]) -> Translation:
+    if is_data_file(lines):
+        return hayden.translate_data_file(lines, problems)
+    form = _form_of_file(lines)
+    lines = _without_other_forms(lines, form, problems)
+    if form is _Form.KEYS:
+        return hayden.translate(lines, problems)
+    if form is _Form.RULES:
+        return rulefile.translate(lines, problems)
+    dictionary = parse(lines, problems)
     if not has_errors(problems):  # or else an entry that was skipped would seem to be missing
-        problems += check(translation.for_1965)
-    return translation, from_rules
+        problems += check(dictionary)
+    return Translation(dictionary, dictionary)
 
 
-def _works_with_markers(script: Dictionary) -> bool:
-    answers = (answer for rule in script.rules() for answer in rule.answers if isinstance(answer, Pre))
-    return any(is_marker(word) for answer in answers for word in answer.template.words)
+def _form_of_line(line: str) -> _Form | None:
+    line = plain(line).strip()
+    if line.startswith("("):
+        return _Form.LISTS
+    return _Form.KEYS if LABELLED.match(line) else _Form.RULES if is_rule(line) else None
+
+
+def _form_of_file(lines: list[str]) -> _Form:
+    """That of its first line that has one. A title such as "Key: C major" has none."""
+    labels = {found[1].lower() for line in lines if (found := LABELLED.match(plain(line).strip()))}
+    passed_over = (None, _Form.KEYS) if labels.isdisjoint({"decomp", "reasmb"}) else (None,)
+    form = next((form for form in map(_form_of_line, lines) if form not in passed_over), None) or _Form.LISTS
+    if form is _Form.LISTS and not _is_in_brackets(lines):
+        raise Refusal(1, UNKNOWN_FORM)
+    return form
+
+
+def _without_other_forms(lines: list[str], form: _Form, problems: list[Problem]) -> list[str]:
+    """Empty each run of lines that were pasted in from another form, with one warning for the run."""
+    kept, current, depth = [], form, 0
+    for number, line in enumerate(lines, start=1):
+        other = None if depth > 0 else _form_of_line(line)
+        if other and other not in (current, form):
+            cause = f"From here it is written as {other.value}, but the script began as {form.value}."
+            cure = "This part is ignored. Rewrite it in the first form, or give it a file of its own."
+            problems.append(warning(number, f"{cause} {cure}"))
+        current = other or current
+        kept.append(line if current is form else "")
+        if form is _Form.LISTS and not kept[-1].lstrip().startswith("#"):
+            code = kept[-1].partition(";")[0]
+            depth += code.count("(") - code.count(")")
+    return kept
 
 
 def _is_in_brackets(lines: list[str]) -> bool:

@@ -11,6 +11,7 @@ class List:
     line: int
     items: list["str | List"] = field(default_factory=list)
     last_line: int = 0
+    indent: int = 0  # of its line
 
     @property
     def head(self) -> str | None:
@@ -36,7 +37,7 @@ def read_lists(lines: list[str], problems: list[Problem]) -> list[List]:
         code = "" if line.lstrip().startswith("#") else line.partition(";")[0]
         for word in words_of(code, number, problems, keep_markers=True):
             if word == "(":
-                open_lists.append(List(number))
+                open_lists.append(List(number, indent=len(line) - len(line.lstrip())))
                 open_lists[-2].items.append(open_lists[-1])
                 if len(open_lists) - 1 > MAX_DEPTH:
                     raise _too_deep(open_lists[1], number)
@@ -79,9 +80,30 @@ def _never_closed(outermost: List, lines: list[str]) -> Refusal:
     comment = lines[culprit.line - 1].partition(";")[2]
     if comment.count(")") > comment.count("("):
         cure = "A ; starts a comment, which hides the ) after it. Use a comma."
+    elif next_entry := next((item for item in culprit.sublists if _is_entry(item, outermost)), None):
+        place = f"before line {next_entry.line}, where the next entry begins"
+        if culprit is not outermost:
+            what, missing = ("rule", "))") if culprit in outermost.sublists else ("reply", ")))")
+            cause = f"This {what} is never closed, nor is its entry, {outermost.head}."
+            return Refusal(culprit.line, f"{cause} Add {missing} {place}.")
+        cure = f"Add a ) {place}."
     else:
         cure = "Add a ) where it should end."
     return Refusal(culprit.line, f"The ( of {culprit} is never closed. {cure}")
+
+
+def _is_entry(item: List, earlier: List) -> bool:
+    """Whether it has rules, or is a link or substitution that starts as far left as an earlier entry."""
+    if item.head in (None, "=", "PRE"):
+        return False
+    is_left = item.indent <= earlier.indent
+    first = next(iter(item.sublists), None)
+    if first and first.head is None:
+        # A reply that lacks its brackets has swallowed the next rule, but is indented or has more words.
+        second = item.items[1]
+        return (isinstance(second, List) or second in ("=", "DLIST") or second.isdigit()) and is_left
+    is_short = item.items[1:2] in (["="], ["DLIST"]) or bool(first and first.head == "=")
+    return (is_short or item.head == "MEMORY") and is_left
 
 
 def _unclosed(entry: List) -> List:
@@ -91,7 +113,7 @@ def _unclosed(entry: List) -> List:
             break
         for place, part in enumerate(rule.sublists):
             inner = [item for item in part.sublists if item.head not in ("*", "/")]
-            if part.head is None and place > 0:
+            if place > 0 and (part.head is None or _is_entry(part, entry)):
                 return rule
             if inner and part.head != "PRE":
                 return part

@@ -42,7 +42,7 @@ def adapt(script: Dictionary) -> Dictionary:
         entries.setdefault(_name(entry.word), _entry(entry, script))
     memory = script.memory and replace(
         script.memory,
-        word=_name(script.memory.word),
+        word=_name(script.memory.word)[:CHUNK],  # it would copy the rest of the word as if that were a list
         memos=tuple(Memo(_pattern(m.pattern), _template(m.template), m.line) for m in script.memory.memos),
     )
     return Dictionary(_greeting(script.greeting), tuple(entries.values()), _rule(script.none), memory)
@@ -141,15 +141,23 @@ def _spell_digits(word: str) -> str:
     return _LOOSE_DIGITS.sub(lambda run: "".join(f" {_DIGITS[int(digit)]} " for digit in run[0]), word)
 
 
+_Findings = Iterator[tuple[int, str]]
+
+
 def shortcomings(script: Dictionary) -> Iterator[Problem]:
-    for find in (_unobeyed, _hidden_words, _hyphens, _numbers, _open_ends, _loose_counts, _memos):
-        for line, message in find(script):
-            if line:  # nobody can mend what was supplied
-                yield warning(line, message, 1965)
+    for findings in (wrong_replies(script), _printed_hyphens(script), _memos(script)):
+        yield from (warning(line, message, 1965) for line, message in findings)
+    for entry in script.entries:
+        if _name(entry.word).startswith("MEMORY"):
+            cause = f"{entry.word} is taken for MEMORY, which stops the program as it loads."
+            yield Problem(entry.line, "error", f"{cause} Use the 1966 ELIZA.", 1965)
     yield from lack_of_space(adapt(script))
 
 
-_Findings = Iterator[tuple[int, str]]
+def wrong_replies(script: Dictionary) -> _Findings:
+    """The lines for which its replies may have other words than those of the 1966 program."""
+    for find in (_unobeyed, _hidden_words, _hyphens, _numbers, _open_ends, _loose_counts):
+        yield from ((line, message) for line, message in find(script) if line)  # the rest were supplied
 
 
 def _unobeyed(script: Dictionary) -> _Findings:
@@ -167,8 +175,6 @@ def _hidden_words(script: Dictionary) -> _Findings:
         if (rival := first.setdefault(_name(entry.word)[:CHUNK], entry)) is not entry:
             reason = f"{rival.word} comes first with the same {CHUNK} letters"
             yield entry.line, f"{entry.word} is never found, as {reason}. Put the commoner word first."
-        if entry.word.startswith("MEMORY"):
-            yield entry.line, f"{entry.word} is taken for MEMORY, which can crash the program. Rename it."
 
 
 def _hyphens(script: Dictionary) -> _Findings:
@@ -181,6 +187,9 @@ def _hyphens(script: Dictionary) -> _Findings:
                     rule.line,
                     "A word with - + or $ in it never matches, as typed words are split. Respell it.",
                 )
+
+
+def _printed_hyphens(script: Dictionary) -> _Findings:
     lines = [template.line for _, template in script.fillings() if "-" in str(template)]
     if lines:
         yield min(lines), f"Hyphens print as blanks, in this reply and {len(lines) - 1} more."

@@ -23,7 +23,7 @@ from ctss._scripts.problems import MAX_NUMBER, UNKNOWN_FORM, Problem, Refusal, e
 from ctss._scripts.text import sentence, words_of
 
 _MEMOS = 4
-_A_FEW = 2
+_LISP = ("DEFUN", "DEFVAR", "DEFPARAMETER", "DEFMACRO", "DEFINE", "DEFN", "IN-PACKAGE")
 _STAND_IN_NONE = Rule((0,), (Template(("TELL", "ME", "MORE")),))
 
 
@@ -31,6 +31,9 @@ def parse(lines: list[str], problems: list[Problem]) -> Dictionary:
     lists = read_lists(lines, problems)
     if not lists:
         raise Refusal(1, "There is no script here. Start with a greeting in brackets, such as (HELLO).")
+    if any(each.head in _LISP for each in lists) and not any(map(_has_a_rule, lists)):
+        problems.clear()
+        raise Refusal(1, UNKNOWN_FORM)
     if lists[0].sublists:
         raise Refusal(
             lists[0].line, "The first list is the greeting, and holds only words. Add one: (HELLO)."
@@ -48,13 +51,14 @@ def parse(lines: list[str], problems: list[Problem]) -> Dictionary:
             message = f"{source.head} already has an entry, on line {first.line}, so this one is ignored."
             problems.append(warning(source.line, f"{message} Merge them; accents do not tell words apart."))
 
-    if len(problems) > _A_FEW and not any(isinstance(part, Entry) and part.rules for part in found.values()):
-        problems.clear()  # such as a program in Lisp
-        raise Refusal(1, UNKNOWN_FORM)
     memory = found.pop("MEMORY", None)
     none = _none(found.pop("NONE", None), greeting.line, problems)
     entries = tuple(part for part in found.values() if isinstance(part, Entry))
     return Dictionary(greeting, entries, none, memory if isinstance(memory, Memory) else None)
+
+
+def _has_a_rule(entry: List) -> bool:
+    return any(rule.head is None and len(rule.items) == len(rule.sublists) > 1 for rule in entry.sublists)
 
 
 def _up_to_end(lists: list[List], problems: list[Problem]) -> list[List]:
@@ -84,7 +88,7 @@ def _entry(source: List, problems: list[Problem]) -> Entry | None:
             if item.head == "=":
                 link = _link(item)
             else:
-                rules.append(_rule(item, problems))
+                rules.append(_rule(item, word, problems))
         elif item == "=":
             substitution = _name(next(items, None), source.line)
         elif item == "DLIST":
@@ -113,7 +117,8 @@ def _none(entry: Entry | Memory | None, line: int, problems: list[Problem]) -> R
         )
         return _STAND_IN_NONE
     if [rule.pattern for rule in entry.rules] != [(0,)] or entry.link:
-        problems.append(error(entry.line, f"NONE takes one rule, with the pattern (0). Write {form}."))
+        zero = ": a zero, and not the letter O" if any("O" in rule.pattern for rule in entry.rules) else ""
+        problems.append(error(entry.line, f"NONE takes one rule, with the pattern (0){zero}. Write {form}."))
         return _STAND_IN_NONE
     return entry.rules[0]
 
@@ -141,7 +146,12 @@ def _memo(source: List, problems: list[Problem]) -> Memo:
     return Memo(_pattern(pattern, problems), _reply(template, problems), source.line)
 
 
-def _rule(source: List, problems: list[Problem]) -> Rule:
+def _rule(source: List, keyword: str, problems: list[Problem]) -> Rule:
+    if source.items and not source.sublists:
+        is_pattern = "0" in source.items
+        rule = f"({source} (A REPLY))" if is_pattern else f"((0) {source})"
+        lack = "a pattern and its replies need brackets round them all" if is_pattern else "it has no pattern"
+        raise Refusal(source.line, f"{source} is not a rule: {lack}. Write ({keyword} {rule}).")
     if len(source.items) < 2 or len(source.sublists) != len(source.items):
         raise Refusal(
             source.line, f"{source} is not a rule. Write ((PATTERN) (REPLY) ...), and count brackets."

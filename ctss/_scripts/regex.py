@@ -35,6 +35,8 @@ class Piece:
     groups: frozenset[int] = frozenset()  # the captures that hold it
     may_be_empty: bool = False
     greedy: bool = True
+    is_spaced: bool = False  # a break that is a real blank, or a gap that such blanks keep from being empty
+    marks: str = ""  # those that an END asks for
 
 
 Row = tuple[Piece, ...]
@@ -86,10 +88,14 @@ class _Reader:
             return [(Piece(Kind.GAP, may_be_empty=found[1] == "*", greedy=not found[2]),)]
         if found := self._take(_ANY_WORD):
             return [(Piece(Kind.WORD),), ()] if found[1] == "*" else [(Piece(Kind.WORD),)]
-        if self._take(_BLANK):
-            return [(_BREAK,)]
+        if found := self._take(_BLANK):
+            return [(Piece(Kind.BREAK, is_spaced=found[0].rstrip("+") in (" ", "\\s")),)]
         if found := self._take(_STOP):
-            return [(_BREAK,)] if found[1] else [(_END,)]
+            return (
+                [(_BREAK,)]
+                if found[1]
+                else [(Piece(Kind.END, marks="".join(m for m in ".?!" if m in found[0])),)]
+            )
         if self._take(r"\^|\\A"):
             return [(_START,)]
         if self._take(r"\$(?![\w{])|\\[zZ]"):
@@ -154,8 +160,9 @@ def _why_not(rest: str) -> str:
 def _gather(row: Row, used: set[int]) -> Row:
     """Join characters into words, and drop the breaks between them."""
     pieces: list[Piece] = []
-    for piece in row:
-        piece = replace(piece, groups=piece.groups & used)
+    for place, piece in enumerate(row):
+        is_spaced = piece.kind is Kind.GAP and _is_between_blanks(row[:place][::-1], row[place + 1 :])
+        piece = replace(piece, groups=piece.groups & used, is_spaced=is_spaced)
         last = pieces[-1] if pieces else _BREAK
         if {last.kind, piece.kind} - {Kind.TEXT, Kind.WORD}:
             pieces.append(piece)
@@ -166,6 +173,14 @@ def _gather(row: Row, used: set[int]) -> Row:
     words = tuple(piece for piece in pieces if piece.kind is not Kind.BREAK)
     _check_words(words)
     return words
+
+
+def _is_between_blanks(*sides: Row) -> bool:
+    """Or between a blank and an end. Each side starts with its nearest piece."""
+    nearest = [
+        next((p for p in side if p.kind is not Kind.BREAK or p.is_spaced), _END).kind for side in sides
+    ]
+    return Kind.BREAK in nearest and set(nearest) <= {Kind.BREAK, Kind.START, Kind.END}
 
 
 def _check_words(row: Row) -> None:

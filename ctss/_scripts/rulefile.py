@@ -5,18 +5,21 @@ kept in order under one entry, and a word from each rule is made a keyword that 
 """
 
 from bisect import bisect_right
+from collections.abc import Iterator
 from dataclasses import replace
 
 from ctss._letters import plain
+from ctss._scripts import original
 from ctss._scripts.cards import cells
-from ctss._scripts.cascade import Substitution, chain
-from ctss._scripts.model import Dictionary, Entry, Link, Rule, Template, Term
+from ctss._scripts.cascade import Alternative, Substitution, chain, framed, reply_words
+from ctss._scripts.checks import long_patterns
+from ctss._scripts.model import Dictionary, Entry, Link, Rule, Template
 from ctss._scripts.problems import MAX_CELLS, Problem, Refusal, error, warning
 from ctss._scripts.regex import NoEquivalent
+from ctss._scripts.respelling import FAREWELLS, FIRST, LAST, MOODS, NO_FAREWELL, Respelling
 from ctss._scripts.ruleline import case_clashes, keywords, translate_line
-from ctss._scripts.translation import Farewells, Translation
-
-_FAREWELLS = ("BYE", "BYEBYE", "BYE-BYE")
+from ctss._scripts.translation import Translation
+from ctss._scripts.written import WrittenEntry
 
 # What the textbook's program prints of its own accord.
 _GREETING = "I AM ELIZA , A PSYCHIATRIST . PLEASE SAY SOMETHING TO ME . SAY BYE TO FINISH ."
@@ -55,73 +58,97 @@ def translate(lines: list[str], problems: list[Problem]) -> Translation:
             substitutions[fitting].line, f"This rule passes the limit of {MAX_CELLS} list cells. {cure}"
         )
     problems += case_clashes(substitutions, lines)
-    return _translation(substitutions, problems)
+    translation = _translation(substitutions, problems)
+    problems += long_patterns(translation.for_1966)
+    return translation
 
 
 def _translation(substitutions: list[Substitution], problems: list[Problem]) -> Translation:
+    written = WrittenEntry(_HUB, substitutions[0].line if substitutions else 1)
+    written.rules = [each.written for each in substitutions]
+    substitutions, fallback = _up_to_fallback(substitutions, problems)
+    hears_marks = any(way.tests_mood for each in substitutions for way in each.alternatives)
+    if not hears_marks:  # so a period stands for any end, on both programs
+        substitutions = [
+            replace(each, alternatives=[replace(way, marks="") for way in each.alternatives])
+            for each in substitutions
+        ]
     rules = [rule for each in substitutions for rule in each.rules]
-    fallback = Rule((0,), (_saying(_FALLBACK),))
-    for place, rule in enumerate(rules):
-        if rule.pattern == (0,):
-            if later := [other.line for other in rules[place:] if other.line != rule.line]:
-                problems.append(warning(later[0], f"Line {rule.line} matches everything first. Put it last."))
-            rules, fallback = rules[:place], rule
-            substitutions = [each for each in substitutions if each.line <= rule.line]
-            break
+    keyword_entries = tuple(_keyword_entries(substitutions))
+    hub = Entry(_HUB, rules=(*rules, fallback))
+    for_1966 = Dictionary(_saying(_GREETING), (hub, *keyword_entries), fallback)
 
-    entries = {_HUB: Entry(_HUB, rules=(*rules, fallback))}
-    for word in _FAREWELLS:
-        entries[word] = Entry(word, rules=(Rule((word, 0), (_saying(_FAREWELL),)),), link=Link(_HUB))
-    for rule in rules:
-        word = max(keywords(rule.pattern), key=len)  # the longest is the likeliest to pick the right clause
-        entries.setdefault(word, Entry(word, link=Link(_HUB), line=rule.line))
-    script = Dictionary(_saying(_GREETING), tuple(entries.values()), fallback)
-    translation = Translation(
-        script, _specific_first(script), Farewells(tuple((word,) for word in _FAREWELLS))
-    )
+    marks_ends = any(map(_is_anchored, rules))
+    for_1965 = _with_ends_marked(for_1966) if marks_ends else for_1966
+    if refusals := list(_beyond_1965(substitutions)):
+        for_1966 = replace(for_1966, entries=(*keyword_entries, *chain(substitutions, fallback, _HUB)))
+    elif marks_ends and any(isinstance(word, int) for word in reply_words(fallback)):
+        refusals = [(fallback.line, "This cannot repeat the line in a file that has ^, $ or \\. in it.")]
+    else:
+        refusals = [
+            (line, message.split(". ")[0] + ".") for line, message in original.wrong_replies(for_1965)
+        ]
+    problems += [Problem(line, "error", f"{cause} Use the 1966 ELIZA.", 1965) for line, cause in refusals]
+    exact = None if refusals else for_1965
+    return Translation(for_1966, exact, FAREWELLS, Respelling(marks_ends), hears_marks, [written])
 
-    handing_on = [
-        each for each in substitutions if each.hands_on and (each.repeats or each is not substitutions[-1])
-    ]
-    if not handing_on:
-        return translation
-    difference = "This rule's result is printed at once: it is not repeated, or handed to the rules after it."
-    problems += [warning(each.line, f"{difference} Use the 1966 ELIZA.", 1965) for each in handing_on]
-    chained = (*script.entries[1:], *chain(substitutions, fallback, _HUB))
-    return replace(translation, for_1966=replace(script, entries=chained), version=1966)
+
+def _up_to_fallback(
+    substitutions: list[Substitution], problems: list[Problem]
+) -> tuple[list[Substitution], Rule]:
+    """The rules before the first that matches everything, and that one."""
+    for place, each in enumerate(substitutions):
+        for number, way in enumerate(each.alternatives):
+            if way.rule.pattern == (0,) and not (each.hands_on or way.tests_mood):
+                for later in substitutions[place + 1 : place + 2]:
+                    message = f"Line {each.line} matches everything first. Put it last."
+                    problems.append(warning(later.line, message))
+                return [
+                    *substitutions[:place],
+                    replace(each, alternatives=each.alternatives[:number]),
+                ], way.rule
+    return substitutions, Rule((0,), (_saying(_FALLBACK),))
+
+
+def _keyword_entries(substitutions: list[Substitution]) -> Iterator[Entry]:
+    lines: dict[str, int] = {}
+    for each in substitutions:
+        for way in each.alternatives:
+            for word in _keywords_for(way):
+                lines.setdefault(word, each.line)
+    for word, alias in NO_FAREWELL.items():
+        yield Entry(word, rules=(Rule((word, 0), (_saying(_FAREWELL),)),), link=Link(_HUB))
+        yield Entry(alias, word, link=Link(_HUB) if word in lines else None)
+    for word, line in lines.items():
+        if word not in (_HUB, *NO_FAREWELL):
+            yield Entry(word, link=Link(_HUB), line=line)
+
+
+def _keywords_for(way: Alternative) -> list[str]:
+    """The longest word is the likeliest to pick the right clause."""
+    if words := keywords(way.rule.pattern):
+        return [max(words, key=len)]
+    return [MOODS[mark] for mark in way.marks if way.tests_mood]
+
+
+def _beyond_1965(substitutions: list[Substitution]) -> Iterator[tuple[int, str]]:
+    """The rules that need PRE."""
+    for each in substitutions:
+        if each.hands_on and (each.repeats or each is not substitutions[-1]):
+            yield each.line, "The program cannot repeat a rule, or hand its result on to the rules after it."
+        elif any(way.tests_mood for way in each.alternatives):
+            yield each.line, "The program cannot tell a question or an exclamation from a statement."
+
+
+def _is_anchored(rule: Rule) -> bool:
+    return rule.pattern[-1] != 0 or (rule.pattern[0] != 0 and rule.pattern[:2] != (1, 0))
+
+
+def _with_ends_marked(script: Dictionary) -> Dictionary:
+    hub, *others = script.entries
+    rules = (*(framed(rule, (0, FIRST), (LAST, 0)) for rule in hub.rules[:-1]), script.none)
+    return replace(script, entries=(replace(hub, rules=rules), *others))
 
 
 def _saying(text: str) -> Template:
     return Template(tuple(text.split()))
-
-
-def _specific_first(script: Dictionary) -> Dictionary:
-    """Reorder the rules for the 1965 program, whose patterns may stop short of the sentence's end.
-
-    There (0 LOVE YOU) also takes "love you madly", so a later rule that asks for more goes before it.
-    """
-    hub = script.by_word[_HUB]
-    waiting, rules = list(hub.rules), []
-    while waiting:
-        rule = waiting.pop(0)
-        if isinstance(rule.pattern[-1], str):
-            longer = [later for later in waiting if _covers((*rule.pattern, 1, 0), later.pattern)]
-            waiting = [later for later in waiting if later not in longer]
-            rules += longer
-        rules.append(rule)
-    entries = (replace(hub, rules=tuple(rules)) if entry is hub else entry for entry in script.entries)
-    return replace(script, entries=tuple(entries))
-
-
-def _covers(general: tuple[Term, ...], specific: tuple[Term, ...]) -> bool:
-    """Whether every sentence that the specific pattern matches, the general one matches too."""
-    reached = {0}
-    for term in general:
-        if term == 0:
-            reached = set(range(min(reached), len(specific) + 1))
-        else:
-            fits = (n for n in reached if n < len(specific) and specific[n] != 0)
-            reached = {n + 1 for n in fits if term in (1, specific[n])}
-        if not reached:
-            return False
-    return len(specific) in reached

@@ -11,6 +11,7 @@ from ctss._scripts.model import Rule, Template, Term, Word
 from ctss._scripts.problems import Problem, warning
 from ctss._scripts.regex import Kind, NoEquivalent, Piece, Row, rows_of
 from ctss._scripts.text import sentence, words_of
+from ctss._scripts.written import WrittenRule, in_capitals
 
 _MAX_LINE = 500
 _RESERVED = ("NONE", "MEMORY")
@@ -24,15 +25,14 @@ _SUBSTITUTION = re.compile(
     r"(?:\$\w+\s*=~\s*)?s(?P<mark>[/|!#,:])(?P<regex>(?:\\.|(?!(?P=mark))[^\\])*)(?P=mark)"
     r"(?P<reply>(?:\\.|(?!(?P=mark))[^\\])*)(?P=mark)(?P<flags>[A-Za-z]*)\s*;?\s*(?:#.*)?"
 )
-_START = re.compile(r"\s*(?:\(|m?/.*=>|(?:\$\w+\s*=~\s*)?s([/|!#,:]).*\1)")
+_START = re.compile(r"m?/.*=>|(?:\$\w+\s*=~\s*)?s([/|!#,:]).*\1")
 _CAPTURE = re.compile(r"(?<!\\)(?:\$(\d\d?)|\$\{(\d\d?)\}|\\([1-9]))")
 _CODE = re.compile(r"(?<!\\)(?:[$@][\w{$]|\$[&`'])")
 
 
-def is_rule_file(lines: list[str]) -> bool:
-    """Whether a rule comes before any list."""
-    starts = (found[0] for line in lines if (found := _START.match(plain(line[: _MAX_LINE * 2]))))
-    return next(starts, "(").strip() != "("
+def is_rule(line: str) -> bool:
+    """Whether it was meant as one."""
+    return bool(_START.match(line[: _MAX_LINE * 2]))
 
 
 def keywords(pattern: tuple[Term, ...]) -> list[str]:
@@ -53,21 +53,49 @@ def translate_line(text: str, line: int, problems: list[Problem]) -> Substitutio
     tested = {int(number) for number in re.findall(r"\d+", rule["tests"])}
     captures = {word for word in reply if isinstance(word, int)}
     rows = [
-        variant
+        (_frame(row, tested), "".join(piece.marks for piece in row))
         for row in rows_of(rule["regex"], tested | captures)
         if all(any(group in piece.groups for piece in row) for group in tested)
-        for variant in _longest_first(_frame(row, tested))
     ]
-    by_pattern: dict[tuple[Term, ...], Alternative] = {}
-    for row in rows:
-        way = Alternative(_rule(row, reply, line), _BEFORE in row[0].groups, _AFTER in row[-1].groups)
-        by_pattern.setdefault(way.rule.pattern, way)
-    if (0,) in by_pattern and captures:
+    last_mark = "".join(re.findall(r"[.?!](?=\s*$)", rule["reply"]))
+    is_catch_all = any(len(row) == 1 and row[0].kind is Kind.GAP and not marks for row, marks in rows)
+    hands_on = (
+        is_substitution and not is_catch_all and any(_rewrites(row, reply, last_mark) for row, _ in rows)
+    )
+    found_ways: dict[object, Alternative] = {}
+    for row, marks in rows:
+        for variant in _longest_first(_with_words_at_blanks(row) if hands_on else row):
+            keeps_start = _BEFORE in variant[0].groups and len(variant) > 1
+            way = Alternative(_rule(variant, reply, line), keeps_start, _AFTER in variant[-1].groups, marks)
+            found_ways.setdefault((way.rule.pattern, marks), way)
+    ways = list(found_ways.values())
+    if captures and any(way.rule.pattern == (0,) and not way.tests_mood for way in ways):
         problems.append(warning(line, "With no keyword, ELIZA keeps only what follows the last . , or BUT."))
-    ways = list(by_pattern.values())
-    keeps_some = (0,) not in by_pattern and any(way.keeps_start or way.keeps_end for way in ways)
     repeats = "g" in rule["flags"] and all(way.keeps_start for way in ways)
-    return Substitution(line, ways, hands_on=is_substitution and keeps_some, repeats=repeats)
+    pattern = f"{'s' * is_substitution}/{in_capitals(rule['regex'])}/{rule['flags']} {rule['tests'].strip()}"
+    written = WrittenRule(pattern.strip(), [in_capitals(rule["reply"])])
+    return Substitution(line, ways, hands_on, repeats, last_mark, written)
+
+
+def _rewrites(row: Row, reply: list[Word], last_mark: str) -> bool:
+    """Whether an s/ rule changes some words of a line, rather than answering it.
+
+    It does if it leaves an end alone, or puts both back, or puts the start back and swaps the rest word
+    for word.
+    """
+    if _BEFORE in row[0].groups or _AFTER in row[-1].groups:
+        return True
+    words = reply[:-1] if reply[-1:] == ["."] else reply
+    if not words or words[0] not in row[0].groups:
+        return False
+    replaced = [piece for piece in row if words[0] not in piece.groups]
+    is_swap = len(replaced) == len(words) - 1 and all(piece.text for piece in replaced) and last_mark != "?"
+    return is_swap or words[-1] in row[-1].groups
+
+
+def _with_words_at_blanks(row: Row) -> Row:
+    """To a rewrite, `(.*) my` is not the first word, which a later rule may be waiting for."""
+    return tuple(replace(piece, may_be_empty=False) if piece.is_spaced else piece for piece in row)
 
 
 def _reply(text: str, line: int, problems: list[Problem], may_be_empty: bool) -> list[Word]:

@@ -1,7 +1,6 @@
 """A script that has been read and checked, and the functions that read one."""
 
 import os
-import re
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -23,7 +22,7 @@ from ctss._scripts.problems import (
     in_order,
 )
 from ctss._scripts.text import text_of
-from ctss._scripts.translation import ALIASES, ASK_FOR_MEMORY, Translation
+from ctss._scripts.translation import ASK_FOR_MEMORY, Translation
 
 VERSIONS = (1965, 1966)
 
@@ -35,13 +34,17 @@ class Script(Dictionary):
     name: str
     source: str = field(default="", repr=False)  # the author's text, which `parse_script` takes again
     from_rules: bool = False  # translated from another form, in which even silence gets an answer
-    version: int | None = None  # 1966, if only that program plays it as its author meant
+    version: int | None = None  # 1966, if the other program would play any of it differently
     translation: Translation = field(repr=False, compare=False)
     problems: tuple[Problem, ...] = ()  # the warnings, and any error that concerns one version only
 
     def as_played(self, version: int) -> Dictionary:
-        """What that version of ELIZA is given, which for 1965 may differ from what was written."""
-        return self if _known(version) == 1966 else original.adapt(self.translation.for_1965)
+        """What that version of ELIZA is given. Raises FaultyScript if it is a translation and not exact."""
+        if _known(version) == 1966:
+            return self
+        if self.translation.for_1965 is None:
+            raise FaultyScript(self.name, list(self.problems))
+        return original.adapt(self.translation.for_1965)
 
     def cards(self, version: int) -> list[str]:
         """The lines of the script tape: capitals that BCD has, within 72 columns, closed by ()."""
@@ -60,11 +63,15 @@ class Script(Dictionary):
         """Whether it needs a 1966 program that knows the word ASK_FOR_MEMORY."""
         return any(ASK_FOR_MEMORY in template.words for _, template in self.fillings())
 
-    def as_typed(self, cleaned: str) -> str:
-        """A cleaned line, spelled as the cards for the 1966 program expect it."""
-        if not self.translation.whole_input:
-            return cleaned
-        return " ".join(ALIASES.get(word.upper(), word) for word in re.findall(r"[.,]|[^ .,]+", cleaned))
+    @property
+    def hears_marks(self) -> bool:
+        """Whether `as_typed` must be given a line that still has its ? and !."""
+        return self.translation.hears_marks
+
+    def as_typed(self, cleaned: str, version: int = 1966) -> str:
+        """A cleaned line, spelled as the cards for that version expect it."""
+        respell = self.translation.respell
+        return respell(cleaned, version) if respell else cleaned
 
 
 def _known(version: int) -> int:
@@ -92,7 +99,7 @@ def parse_script(data: bytes | str, name: str) -> Script:
     problems: list[Problem] = []
     try:
         source = text_of(data)
-        translation, from_rules = forms.read(source.split("\n"), problems)
+        translation = forms.read(source.split("\n"), problems)
     except Refusal as refusal:
         raise FaultyScript(name, [*problems, refusal.problem]) from None
     except Unreadable:
@@ -110,8 +117,8 @@ def parse_script(data: bytes | str, name: str) -> Script:
         parts.memory,
         name=name,
         source=source,
-        from_rules=from_rules,
-        version=1966 if any(problem.severity == "error" for problem in problems) else translation.version,
+        from_rules=translation.written is not None,
+        version=1966 if any(problem.version == 1965 for problem in problems) else None,
         translation=translation,
         problems=tuple(in_order(problems)),
     )
@@ -128,4 +135,4 @@ def check_script(data: bytes | str, name: str) -> list[Problem]:
 def _examine(translation: Translation) -> list[Problem]:
     if (size := cells(translation.for_1966)) > MAX_CELLS:
         return [error(1, f"The script needs {size} list cells, over the limit of {MAX_CELLS}. Shorten it.")]
-    return list(original.shortcomings(translation.for_1965))
+    return list(original.shortcomings(translation.for_1965)) if translation.for_1965 else []

@@ -1,10 +1,12 @@
 """What a reader of any form of script hands over."""
 
 import re
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Literal
 
 from ctss._scripts.model import Dictionary, Link, Pre, Rule, Template, Term, spaced, words_in
+from ctss._scripts.written import WrittenEntry
 
 Words = tuple[str, ...]
 
@@ -39,7 +41,9 @@ class Farewells:
 @dataclass(frozen=True)
 class Translation:
     for_1966: Dictionary
-    for_1965: Dictionary
+    for_1965: Dictionary | None  # None if that program cannot play it exactly
     farewells: Farewells = Farewells()
-    version: int | None = None  # 1966, if the other program can only come near it
-    whole_input: bool = False  # for_1966 divides clauses itself, and so is typed the ALIASES
+    #: Spells a cleaned line as the cards for a version expect it.
+    respell: Callable[[str, int], str] | None = None
+    hears_marks: bool = False  # `respell` is to be given ? and !
+    written: list[WrittenEntry] | None = None  # None for lists in brackets, which need no translating

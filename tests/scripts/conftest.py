@@ -28,7 +28,11 @@ def play():
         eliza = BareEliza(script.cards(1966))
 
         def say(line):
-            return " ".join(eliza.type(script.as_typed(clean(line)[0] or ".")).split())
+            return " ".join(
+                eliza.type(
+                    script.as_typed(clean(line, digits=True, marks=script.hears_marks)[0] or ".")
+                ).split()
+            )
 
         say.greeting = " ".join(eliza.greeting.split())
         return say

@@ -82,6 +82,12 @@ def test_no_pattern_that_passes_the_check_crashes_the_program(system):
             assert eliza.notice is None, (safe[n], line)
 
 
+def test_the_keyword_of_memory_may_be_longer_than_a_machine_word(system):
+    script = parse_script(f"{TOP} (GARDENING ((0) (GO))) (MEMORY GARDENING {'(0 = BACK TO 1)' * 4})", "x")
+    with system.eliza(script, version=1965) as eliza:
+        assert [eliza.say(line) for line in ("gardening", "a", "b")][-1] == "BACK TO GARDENING"
+
+
 @pytest.mark.parametrize("version", [1965, 1966])
 def test_both_programs_take_a_pattern_of_60_terms(system, version):
     script = parse_script(f"{TOP} (K ((0 K {'1 ' * 57} 0) (LAST 59)))", "x")

@@ -14,6 +14,12 @@ ERRORS = [
     ("(A ((0)\n(X)\n(Y))" + LATER, 3, "(A (...) (...) (...)) is never closed"),
     ("(A ((0)\n(X\n(Y)))" + LATER, 4, "(X (...)) is never closed"),
     ("(A\n((A) (X)\n((0) (Y)))" + LATER, 4, "never closed"),
+    ("(A\n  ((0) (X)" + LATER, 4, "Add )) before line 5"),
+    ("(A\n  ((0) (X)\n(B = C)\n(D (=A))", 4, "Add )) before line 5"),
+    ("(A\n  ((0)\n    (X" + LATER, 5, "Add ))) before line 6"),
+    ("(A\n  ((0 A 0)\n    (X\n  ((0) (Y)))" + LATER, 5, "(X (...)) is never closed"),
+    ("(A (YUM))", 3, "Write (A ((0) (YUM)))"),
+    ("(A (0 A 0) (YUM))", 3, "Write (A ((0 A 0) (A REPLY)))"),
     ("(A ((0)\n(X; Y)\n(Z)))", 4, "; starts a comment"),
     ("(A ((0)\n(X))))" + LATER, 4, "closes nothing"),
     ("(A\n((A) (X)))\n((0) (Y))\n)", 4, "too many"),
@@ -60,7 +66,12 @@ def test_errors_name_line_and_cause(text, line, cause):
 
 @pytest.mark.parametrize(
     ("text", "cause"),
-    [("", "no script"), ("(A ((0) (X)))", "greeting"), ("(HI) (NONE ((A) (X)))", "pattern (0)")],
+    [
+        ("", "no script"),
+        ("(A ((0) (X)))", "greeting"),
+        ("(HI) (NONE ((A) (X)))", "pattern (0)"),
+        ("(HI) (NONE ((O) (X)))", "not the letter O"),
+    ],
 )
 def test_errors_of_the_whole(text, cause):
     (problem,) = check_script(text, "x")
@@ -76,6 +87,16 @@ WARNINGS = [
     ("(A ((0 (B C)) (X)))", None, "no word matches (B C)"),
     ("(A ((* B C) (X)))", None, "* is a word that nobody can type"),
     ("(A ((0 _ 0) (X 3)))", None, "_ is a word that nobody can type"),
+    ("(MY = YOUR ((0 MY DOG 0) (X)))", None, "MY has become YOUR by then"),
+    ("(MY = YOUR ((0 MY 0) (X))) (YOUR = MY)", None, "MY has become YOUR by then"),
+    ("(MUM = MA) (A ((0 (* MUM) 0) (X)))", None, "Write MA in the pattern"),
+    ("(A ((0 A BUT 0) (X)))", None, "a clause ends before BUT"),
+    ("(A ((0 O 0) (X)))", None, "letter O meant for 0"),
+    ("(A ((0) (WAIT 1 MINUTE)))", None, "If you meant the number"),
+    ("(A ((0 A 0) (I HAVE 3 CATS)))", None, "If you meant the number"),
+    ("(A ((0 A 0) (WE SHUT AT 2)))", None, "prints the word A"),
+    ("s/.* my (.*)/Your \\1/\n/(a|b)/ => /c/", None, "regular expressions, but the script began as lists"),
+    ("key: a\n  decomp: * a *\n    reasmb: Why (2)?", None, "reasmb: lines, but the script began as lists"),
     ("(A 5)", None, "rank does nothing"),
     ("(A ((0) (TEN %)))", None, "Left out %"),
     ("(A (=B)) (B (=A))", None, "for ever"),
@@ -104,6 +125,24 @@ def test_warnings_let_the_script_play(text, version, cause):
     assert (problem.line, problem.severity, problem.version) == (3, "warning", version)
     assert cause in problem.message
     assert script.warnings(1966) == ([] if version else [problem])
+
+
+def test_one_slip_made_three_times_is_named_three_times():
+    problems = check_script("(Hello)\n(PIZZA (Yum))\n(HAM (Yum))\n(EGG (Yum))", "x")
+    assert [each.line for each in problems if "has no pattern" in each.message] == [2, 3, 4]
+
+
+@pytest.mark.parametrize(
+    "start", ["s/.* a .*/X/\n\n\n", "key: xnone\ndecomp: *\nreasmb: X\n"], ids=["rules", "keys"]
+)
+def test_lists_pasted_below_another_form_get_one_warning(start):
+    [problem] = parse_script(start + "(B\n  ((0)\n    (Y)))\n", "x").warnings(1966)
+    assert (problem.line, "written as lists in brackets" in problem.message) == (4, True)
+
+
+def test_a_word_that_the_1965_program_takes_for_memory_is_its_error():
+    [problem] = check_script(TOP + "(MEMORYLESS ((0) (X)))", "x")
+    assert (problem.line, problem.severity, problem.version) == (3, "error", 1965)
 
 
 def test_a_missing_none_is_supplied(play):
@@ -144,6 +183,20 @@ def test_check_command(tmp_path, text, options, status, output):
     result = CliRunner().invoke(command, ["check", str(tmp_path / "mine.txt"), *options])
     assert result.exit_code == status
     assert output in result.stdout
+
+
+def test_a_form_that_needs_the_1966_program_has_no_errors_unless_the_other_is_named():
+    def check(*options):
+        return CliRunner().invoke(command, ["check", "-", "--strict", *options], input="s/my/your/g")
+
+    assert (check().exit_code, check().stdout) == (
+        0,
+        "- can be played by the 1966 ELIZA only: no errors, no warnings.\n",
+    )
+    assert (check("--version", "1965").exit_code, check("--version", "1965").stdout[:16]) == (
+        1,
+        "-, line 1: error",
+    )
 
 
 def test_a_number_names_an_installed_script(home):

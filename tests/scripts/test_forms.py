@@ -67,7 +67,39 @@ def test_a_rule_that_changes_part_of_a_line_hands_it_on(play):
             text = " ".join(re.sub(regex, reply.replace("$", "\\"), text, count=0 if flag else 1).split())
         assert say(line) == ("PLEASE GO ON" if text == line else text.upper()), line
     assert (script.version, script.warnings(1966)) == (1966, [])
-    assert {each.line for each in script.warnings(1965) if "printed at once" in each.message} == {2, 3, 4, 5}
+    assert {each.line for each in script.warnings(1965) if each.severity == "error"} == {2, 3, 4, 5}
+
+
+COURSEWORK = r"""
+s/^yes[.!]?$/Good./
+s/^(.*) our (.*[.?!]?)$/\1 your \2/
+s/^(.*) us[.?!]?$/\1 you./
+s/^who is (.+)\?$/Why ask about \1?/
+s/^our ([^.!?]+)[.!?]?$/Yours, the \1?/
+s/^please water (.*)$/When did you last water \1?/
+s/^we fed ([^.!?]+)[.!?]?$/Was \1 hungry?/
+s/^(.+) wilts?[.!?]?$/Give \1 some shade./
+s/.*\?$/Ask the gardener./
+"""
+
+
+def test_a_rule_that_puts_the_ends_back_hands_the_line_on_as_sed_would(play):
+    """A reply has a capital, which ends the matter, as no pattern has one."""
+    script = parse_script(COURSEWORK, "x")
+    say, chance = play(script), random.Random(1966)
+    phrases = ["yes", "our", "us", "who is", "please water", "we fed", "wilts", "fern", "the rose"]
+    for _ in range(400):
+        line = text = " ".join(chance.sample(phrases, k=chance.randint(1, 4))) + chance.choice(["", "?"])
+        if line in ("yes?", "please water", "please water?"):
+            continue
+        for regex, reply in re.findall(r"s/(.*)/(.*)/", COURSEWORK):
+            text = re.sub(regex, reply, text) if text.islower() else text
+        expected = "please go on" if text == line else text
+        assert re.findall("[A-Z]+", say(line)) == re.findall("[A-Z]+", expected.upper()), line
+
+
+def test_a_period_that_a_rewrite_adds_is_printed_if_no_rule_follows_it_up(play):
+    assert play(parse_script(COURSEWORK, "x"))("It bit us") == "IT BIT YOU."
 
 
 def test_rules_for_whole_lines_suit_both_programs():

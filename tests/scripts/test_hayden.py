@@ -8,7 +8,9 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from ctss import ScriptError
 from ctss._scripts import check_script, parse_script
+from ctss._scripts.problems import has_errors
 
 HARBOUR = """\
 initial: Welcome to the harbour office.
@@ -178,18 +180,28 @@ def test_a_program_that_cannot_be_asked_for_a_memory_is_passed_over(system, monk
         assert (eliza.system, "ctss build" in eliza._template.advice) == ("stand-alone", True)
 
 
-def test_the_1965_program_comes_near_it(system):
-    script = parse_script(HARBOUR, "harbour")
-    assert "Use the 1966 ELIZA" in script.warnings(1965)[0].message
-    turns = {
-        "the ship is leaking": "HOW LONG HAS IT BEEN LEAKING",
-        "I'm near your quay": "WHY ARE YOU NEAR MY QUAY",
-        "say bye now": "PLEASE GO ON",
-        "Hm": "TELL ME ABOUT THE TIDE .",
-        "bye": "FAIR WINDS .",
-    }
-    with system.eliza(script, version=1965) as eliza:
-        assert {typed: eliza.say(typed) for typed in turns} == turns
+def test_the_1965_program_is_refused_it_by_line():
+    with pytest.raises(ScriptError, match=r"harbour, line 14: error .*Use the 1966 ELIZA"):
+        parse_script(HARBOUR, "harbour").cards(1965)
+
+
+@pytest.mark.parametrize(
+    ("habit", "empty", "repeated"),
+    [
+        ("* oil is* @low *", "NO", "FIRST NET THEN MY ROPE"),  # Hayden's
+        ("* oil is * @low *", "YES", "FIRST ROPE"),  # wadetb/eliza's
+        ("* oil *", "YES", "FIRST NET THEN MY ROPE"),
+    ],
+)
+def test_a_star_is_read_by_the_habit_that_the_file_shows(play, habit, empty, repeated):
+    say = play(
+        parse_script(
+            f"synon: low gone\nkey: oil\ndecomp: {habit}\nreasmb: Oil\nkey: xnone\ndecomp: *\nreasmb: No\n"
+            "key: we\ndecomp: * we * you *\nreasmb: Yes\nkey: my\ndecomp: * my *\nreasmb: First (2)",
+            "x",
+        )
+    )
+    assert (say("we you"), say("my net then my rope")) == (empty, repeated)
 
 
 LINES = [
@@ -208,7 +220,6 @@ def test_any_such_file_is_refused_by_line_or_answers(play, lines):
     text = "\n".join(["key: boat", "decomp: *", "reasmb: Aye", *lines])
     problems = check_script(text, "x")
     assert all(1 <= problem.line <= len(lines) + 3 and "+" not in problem.message for problem in problems)
-    if all(problem.severity == "warning" for problem in problems):
+    if not has_errors(problems):
         script = parse_script(text, "x")
         assert "+" not in play(script)("I'm like my cod but none")
-        assert parse_script("\n".join(script.cards(1965)), "cards").greeting == script.greeting

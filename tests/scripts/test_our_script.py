@@ -62,7 +62,7 @@ def test_it_sends_someone_in_danger_to_a_person(ours, play, typed):
 def test_the_examples_in_the_docs(checkout, play):
     blocks = re.findall(r"```\w*\n(.*?)```", (checkout / "docs/scripts.md").read_text("utf-8"), re.DOTALL)
     examples = [(source, talk) for source, talk in pairwise(blocks) if talk.startswith("> ")]
-    assert len(examples) == 5
+    assert len(examples) == 6
     for source, talk in examples:
         script = parse_script(source, "example")
         say = play(script)

@@ -7,6 +7,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from ctss import ScriptError
 from ctss._scripts import check_script, parse_script
 
 RULES = r"""
@@ -45,6 +46,7 @@ def gardener(play):
         ("Nothing grows", "PLEASE GO ON"),
         ("Bye, we pull weeds.", "THANKS. SEE YOU AGAIN SOON"),
         ("bye-bye", "THANKS. SEE YOU AGAIN SOON"),
+        ("Well, bye", "PLEASE GO ON"),
         ("say bye to the spade", "SAY BYE TO THE SHOVEL"),
     ],
 )
@@ -101,11 +103,92 @@ def test_a_rule_for_everything_is_the_fallback(play):
     assert [problem.line for problem in script.warnings(1966)] == [3]
 
 
-def test_1965_gets_the_longer_rule_first_and_nothing_that_it_cannot_obey():
-    script = parse_script(RULES, "x")
-    lines = [rule.line for rule in script.as_played(1965).by_word["RULES"].rules]
-    assert list(dict.fromkeys(lines)) == [4, 3, 5, 6, 7, 8, 0]
-    assert all("more words" in problem.message for problem in script.warnings(1965))
+MOODS = r"""
+/.*\byou\b.*\?/ => /Asked/
+/.*\byou\b.*!/ => /Cried/
+/.*\byou\b.*\./ => /Said/
+/.*\?/ => /Who knows/
+"""
+
+
+def test_a_rule_that_tests_for_a_mark_gets_only_sentences_with_it(play):
+    turns = {
+        "I hate you": "SAID",
+        "I hate you.": "SAID",
+        "Do you mind?": "ASKED",
+        "Do you mind, doctor?!": "ASKED",
+        "I hate you!": "CRIED",
+        "Why? I hate you": "WHO KNOWS",
+        "I hate you. Why?": "SAID",
+        "It rains!": "PLEASE GO ON",
+        "Bye!": "THANKS. SEE YOU AGAIN SOON",
+    }
+    say = play(parse_script(MOODS, "x"))
+    assert {typed: say(typed) for typed in turns} == turns
+
+
+@pytest.mark.parametrize("version", [1965, 1966])
+def test_anchors_and_farewells_hold_on_both_programs(system, version):
+    turns = {
+        "where does the bus stop": "WHICH BUS",
+        "Stop!": "STOPPING",
+        "I said bye to my friends": "PLEASE GO ON",
+        "the bus says good-bye": "WHICH BUS",
+        "bye now": "THANKS SEE YOU AGAIN SOON",
+    }
+    with system.eliza("s/^stop$/Stopping/\ns/.* bus .*/Which bus/", version=version) as eliza:
+        assert {typed: " ".join(words(eliza.say(typed))) for typed in turns} == turns
+        assert eliza.ended
+
+
+def test_a_question_reaches_its_rule_as_users_type_it(system):
+    with system.eliza(MOODS) as eliza:
+        assert [eliza.say(line) for line in ("Do you?", "I hate you")] == ["ASKED", "SAID"]
+
+
+@pytest.mark.parametrize(
+    "rules", [RULES, "/we (.+)/ => /Why $1/\n/(.+) bye/ => /Who is $1/"], ids=["^", "no ^"]
+)
+def test_the_1965_program_gives_the_words_that_the_1966_program_gives(system, play, rules):
+    script = parse_script(rules, "x")
+    say, chance = play(script), random.Random(1965)
+    vocabulary = [
+        "we",
+        "we",
+        "weeds",
+        "weeds",
+        "the",
+        "rose",
+        "water",
+        "dig",
+        "in",
+        "spade",
+        "bye",
+        "but",
+        ",",
+    ]
+    assert script.warnings(1965) == []
+    with system.eliza(script, version=1965) as eliza:
+        for _ in range(150):
+            line = " ".join(chance.choices(vocabulary, k=chance.randint(1, 6)))
+            if words(line) and not script.ends_on(line):
+                assert words(eliza.say(line)) == words(say(line)), line
+
+
+@pytest.mark.parametrize(
+    ("rules", "cause"),
+    [
+        (r"/why\?/ => /x/", "tell a question"),
+        ("s/my/your/g", "hand its result on"),
+        ("/gardens/ => /x/", "same 6 letters"),
+        ("/well-fed/ => /x/", "split"),
+        ("/(.*)/ => /So $1/", "repeat the line"),
+    ],
+)
+def test_what_the_1965_program_cannot_play_exactly_is_refused_by_line(rules, cause):
+    script = parse_script("/^garden/ => /Good/\n" + rules, "x")
+    with pytest.raises(ScriptError, match=f"x, line 2: error .*{cause}.*Use the 1966"):
+        script.cards(1965)
 
 
 @pytest.mark.parametrize(
@@ -156,11 +239,13 @@ FRAGMENTS = [*"ab ()|?^$.*[]\\-'", "(.+)", "(.*)", r"\w+", r"\b", r"\.", "(?:", 
 )
 def test_any_expression_is_refused_or_becomes_a_sound_script(fragments, rest):
     text = f"/{''.join(fragments)}/ {rest}"
-    if errors := [problem for problem in check_script(text, "x") if problem.severity == "error"]:
+    if errors := [
+        problem for problem in check_script(text, "x") if problem.severity == "error" and not problem.version
+    ]:
         assert {problem.line for problem in errors} == {1}
     else:
         script = parse_script(text, "x")
-        for version in (1965, 1966):
+        for version in {1966, script.version or 1965}:
             assert parse_script("\n".join(script.cards(version)), "cards").by_word["RULES"].rules
 
 

@@ -137,6 +137,10 @@ def test_the_notice_says_what_a_number_became():
     assert len(clean("9" * 20_000)[1]) < 200
 
 
+def test_questions_and_exclamations_can_be_kept():
+    assert clean("Why ?! No!Never...", marks=True) == ("Why? No! Never.", None)
+
+
 def test_digits_can_be_kept_while_all_else_is_cleaned():
     assert clean("Caf\u00e9 at 10:30, 3.5 pies?", digits=True) == ("Cafe at 10 30, 3.5 pies.", None)
 

@@ -1,17 +1,70 @@
-"""Scripts of `key:`, `decomp:` and `reasmb:` lines, as Charles Hayden's Eliza and Chatbot::Eliza read."""
+"""Scripts of keys, decompositions and reassemblies, as Charles Hayden's Eliza and its descendants read."""
 
-from ctss._scripts.hayden.approximate import approximate
+import re
+
+from ctss._scripts.hayden import elizabot
+from ctss._scripts.hayden.dialects import ELIZABOT, Dialect, Line, dialect_of
 from ctss._scripts.hayden.exact import exact
-from ctss._scripts.hayden.reader import is_hayden, read
+from ctss._scripts.hayden.reader import labelled_lines, read
 from ctss._scripts.problems import Problem, Unreadable, has_errors
-from ctss._scripts.translation import Farewells, Translation
+from ctss._scripts.translation import ALIASES, Farewells, Translation
+from ctss._scripts.written import WrittenEntry, WrittenRule, in_capitals
 
-__all__ = ["is_hayden", "translate"]
+_NOT_FOR_1965 = (
+    "Keys and decompositions need PRE, which the 1965 program lacks, to try one key after another. "
+    "Use the 1966 ELIZA."
+)
 
 
 def translate(lines: list[str], problems: list[Problem]) -> Translation:
-    file = read(lines, problems)
+    labelled = labelled_lines(lines, problems)
+    return _translate(labelled, dialect_of(labelled), problems)
+
+
+def translate_data_file(lines: list[str], problems: list[Problem]) -> Translation:
+    return _translate(list(elizabot.labelled_lines(lines, problems)), ELIZABOT, problems)
+
+
+def _translate(lines: list[Line], dialect: Dialect, problems: list[Problem]) -> Translation:
+    file = read(lines, dialect, problems)
     if has_errors(problems):
         raise Unreadable
-    farewells = Farewells(tuple(file.quits), "anywhere" if file.is_perl else "alone", tuple(file.pre.items()))
-    return Translation(exact(file), approximate(file, problems), farewells, version=1966, whole_input=True)
+    first_key = next((number for number, label, _ in lines if label == "key"), 1)
+    problems.append(Problem(first_key, "error", _NOT_FOR_1965, 1965))
+    quits, pre = tuple(file.quits), tuple(file.pre.items())
+    farewells = Farewells(quits, "anywhere" if dialect.quits_anywhere else "alone", pre)
+    return Translation(exact(file), None, farewells, respell=_with_aliases, written=_as_written(lines))
+
+
+def _with_aliases(cleaned: str, version: int) -> str:
+    """The translation divides clauses itself."""
+    return " ".join(ALIASES.get(word.upper(), word) for word in re.findall(r"[.,]|[^ .,]+", cleaned))
+
+
+def _as_written(lines: list[Line]) -> list[WrittenEntry]:
+    entries: dict[str, WrittenEntry] = {}
+
+    def entry(word: str) -> WrittenEntry:
+        return entries.setdefault(word, WrittenEntry(word, number))
+
+    rules: list[WrittenRule] = []
+    greeted = False
+    for number, label, source in lines:  # noqa: B007 (`entry` reads it)
+        text = " ".join(in_capitals(source).split())
+        word, _, rest = text.partition(" ")
+        if label == "key":
+            name, rank = re.findall(r"^(.*?)(?: (-?[0-9]+))?$", text)[0]
+            entry(name).rank, rules = int(rank or 0), entry(name).rules
+        elif label == "decomp":
+            rules.append(WrittenRule(text))
+        elif label.startswith("reasm"):
+            answer = f"={rest}" if word == "GOTO" else text
+            rules[-1].answers.append(answer if label == "reasmb" else f"{label}: {answer}")
+        elif label == "pre" and not entry(word).substitution:
+            entry(word).substitution = rest
+        elif label in ("pre", "post", "synon"):
+            entry(f"({label})").rules.append(WrittenRule(word, [rest]))
+        elif label != "initial" or greeted:
+            entry(f"({label})").rules.append(WrittenRule("", [text]))
+        greeted |= label == "initial"
+    return list(entries.values())

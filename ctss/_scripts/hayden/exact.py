@@ -13,8 +13,8 @@ and each of its entries is a step:
     +NEXT   takes the next clause                 +MEM    puts a reply by, or asks for one back
     +STACK  lists that clause's keys by rank
 
-Perl's * takes all that it can and ELIZA's 0 the least. So for Chatbot::Eliza the clause and the patterns
-are turned back to front, and +POST turns each part round again.
+In some dialects * takes all that it can, while ELIZA's 0 takes the least. So for them the clause and the
+patterns are turned back to front, and +POST turns each part round again.
 """
 
 from collections.abc import Iterator
@@ -48,7 +48,7 @@ def exact(file: File) -> Dictionary:
     steps = {
         "+START": _start(file),
         "+QUIT": _quit(file),
-        **({"+BEST": _best_clause_first(file)} if file.is_perl else {}),
+        **({"+BEST": _best_clause_first(file)} if file.dialect.best_clause_first else {}),
         "+NEXT": [
             rewriting("+REST 0 +STOP 0 +NOW 0", "+REST 4 +NOW +TURN 2 +LEFT 2", "+STACK"),
             rewriting("+REST +NOW 0", f"{ASK_FOR_MEMORY if remembers else '+NONE'} 3", "+MEM"),
@@ -82,15 +82,15 @@ def _gotos(file: File) -> dict[str, str]:
 
 def _typed_words(file: File) -> Iterator[Entry]:
     """A word that may bring a reply is a keyword, or the program would bring up a memory in its place."""
-    phrases, telling = _phrases(file), {*file.keys, *(word for phrase in file.quits for word in phrase)}
-    for word in dict.fromkeys([*file.keys, *sorted(telling), *file.pre, "BUT", "NONE", "MEMORY"]):
+    phrases, keys = _phrases(file), {key.phrase[0]: key.line for key in file.keys.values()}
+    telling = {*keys, *(word for phrase in file.quits for word in phrase)}
+    for word in dict.fromkeys([*keys, *sorted(telling), *file.pre, "BUT", "NONE", "MEMORY"]):
         meaning = file.after_pre((word,))
         spelled, other = ALIASES.get(word, word), phrases.get(word, meaning[0])
-        if word == "BUT" and file.is_perl:
+        if word == "BUT" and file.dialect.but_ends_a_clause:
             other = "+STOP"
         link = None if telling.isdisjoint(meaning) else Link("+START")
-        line = file.keys[word].line if word in file.keys else 0
-        yield Entry(spelled, None if other == spelled else other, link=link, line=line)
+        yield Entry(spelled, None if other == spelled else other, link=link, line=keys.get(word, 0))
 
 
 def _start(file: File) -> list[Rule]:
@@ -102,14 +102,16 @@ def _start(file: File) -> list[Rule]:
 
 
 def _quit(file: File) -> list[Rule]:
-    form = "0 {} 0" if file.is_perl else "0 +STOP {} +STOP 0"
+    form = "0 {} 0" if file.dialect.quits_anywhere else "0 +STOP {} +STOP 0"
     return [
         *(
             Rule(words_in(form.format(spaced(phrase))), (file.final,), file.final.line)
             for phrase in file.quits
         ),
         rewriting("0 +STOP +STOP 0", "1 2 4", "+QUIT"),
-        rewriting("1 0", "2", "+BEST") if file.is_perl else rewriting("1 0", "+REST 2 +NOW", "+NEXT"),
+        rewriting("1 0", "2", "+BEST")
+        if file.dialect.best_clause_first
+        else rewriting("1 0", "+REST 2 +NOW", "+NEXT"),
     ]
 
 
@@ -131,15 +133,26 @@ def _best_clause_first(file: File) -> list[Rule]:
 
 def _stack(file: File) -> list[Rule]:
     """One copy of the clause follows +TURN. The other, after +LEFT, gives up its keys one by one."""
-    turning = [rewriting("0 +NOW 0 +TURN 1 0 +LEFT 0", "1 2 5 3 4 6 7 8", "+STACK")] if file.is_perl else []
-    return [
-        *turning,
-        *(
+    turning = rewriting("0 +NOW 0 +TURN 1 0 +LEFT 0", "1 2 5 3 4 6 7 8", "+STACK")
+    if file.dialect.keys_in_file_order:
+        finding = list(_keys_in_file_order(file))
+    else:
+        finding = [
             rewriting((0, "+REST", 0, "+LEFT", 0, rank, 0), "1 6 2 3 4 5 7", "+STACK")
             for rank in _ranks(file)
-        ),
-        rewriting("0 +TURN 0 +LEFT 0", "1 3", "+RULES"),
-    ]
+        ]
+    return [*[turning] * file.dialect.is_greedy, *finding, rewriting("0 +TURN 0 +LEFT 0", "1 3", "+RULES")]
+
+
+def _keys_in_file_order(file: File) -> Iterator[Rule]:
+    """The lowest is found first, and each goes before the last. +CUT keeps a phrase from being seen twice."""
+    keys = [key for key in sorted(file.keys.values(), key=lambda key: -key.rank) if key.word != FALLBACK_KEY]
+    for key in keys:
+        if rest := key.phrase[1:]:
+            named = f"1 2 3 {key.word} 4 +CUT {spaced(rest)} {len(rest) + 5}"
+            yield rewriting((0, "+LEFT", 0, *key.phrase, 0), named, "+STACK")
+    for key in reversed(keys):
+        yield rewriting((0, "+LEFT", 0, key.word, 0), "4 1 2 3 +CUT 5", "+STACK")
 
 
 def _rules(file: File, gotos: dict[str, str]) -> list[Rule]:
@@ -163,7 +176,7 @@ def _rules_of(key: Key, file: File, gotos: dict[str, str], spare: Iterator[str])
             else _reply(answer, decomposition, heads[-1], file)
             for answer in decomposition.answers
         )
-        pattern = decomposition.pattern[:: -1 if file.is_perl else 1]
+        pattern = decomposition.pattern[:: -1 if file.dialect.is_greedy else 1]
         yield Rule((head, 0, "+NOW", *pattern), answers, decomposition.line)
 
 
@@ -171,7 +184,7 @@ def _reply(answer: Template, owner: Decomposition, resume_as: str, file: File) -
     terms, words = len(owner.pattern), list[Word]()
     for word in answer.words:
         if isinstance(word, int):
-            words += ["+FROM", _HEADING + (terms + 1 - word if file.is_perl else word), "+UPTO"]
+            words += ["+FROM", _HEADING + (terms + 1 - word if file.dialect.is_greedy else word), "+UPTO"]
         else:
             words.append(word)
     if owner.is_memory:
@@ -198,6 +211,6 @@ def _swap(file: File) -> list[Rule]:
 
 
 def _leaving(word: Term, as_words: str, file: File) -> Rule:
-    if file.is_perl:
+    if file.dialect.is_greedy:
         return rewriting((0, "+FROM", word, 0, "+UPTO", 0), f"1 2 4 5 {as_words} 6", "+POST")
     return rewriting((0, "+FROM", word, 0), f"1 {as_words} 2 4", "+POST")

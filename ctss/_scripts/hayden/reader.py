@@ -7,6 +7,7 @@ import re
 from dataclasses import dataclass, field, replace
 
 from ctss._letters import plain
+from ctss._scripts.hayden.dialects import Dialect, Line
 from ctss._scripts.model import Link, OneOf, Template, Term, Word
 from ctss._scripts.problems import MAX_CELLS, MAX_NUMBER, MAX_TERMS, Problem, Refusal, warning
 from ctss._scripts.text import sentence, words_of
@@ -17,7 +18,7 @@ FALLBACK_KEY = "XNONE"
 MOST_TERMS = MAX_TERMS - 3
 
 _LABELS = ("initial", "final", "quit", "pre", "post", "synon", "key", "decomp", "reasmb", "reasm_for_memory")
-_LINE = re.compile(rf"({'|'.join(_LABELS)})\s*:\s*(.*)", re.IGNORECASE)
+LABELLED = re.compile(rf"({'|'.join(_LABELS)})\s*:\s*(.*)", re.IGNORECASE)
 _MOST_ERRORS = 20
 _RESERVED = re.compile(r"[()=*/+]")  # a script's own marks, and the + of the translation's words
 
@@ -37,12 +38,13 @@ class Key:
     word: str
     rank: int
     line: int
+    phrase: Words = ()  # the words to be typed, which `word` joins with hyphens
     decompositions: list[Decomposition] = field(default_factory=list)
 
 
 @dataclass
 class File:
-    is_perl: bool  # written for Chatbot::Eliza, and not for Hayden's Java
+    dialect: Dialect
     initial: Template = field(default=Template(("HELLO", ".")))
     final: Template = field(default=Template(("GOODBYE", ".")))
     quits: list[Words] = field(default_factory=list)
@@ -54,27 +56,19 @@ class File:
         return tuple(new for word in words for new in self.pre.get(word, (word,)))
 
 
-def is_hayden(lines: list[str]) -> bool:
-    """Whether a line of this form comes before any list, and the file has a rule."""
-    first = next((line for line in map(_tidy, lines) if line[:1] == "(" or _LINE.match(line)), "(")
-    labels = {found[1].lower() for line in lines if (found := _LINE.match(_tidy(line)))}
-    return first[0] != "(" and not labels.isdisjoint({"decomp", "reasmb"})
-
-
-def _tidy(line: str) -> str:
-    return plain(line).strip()
-
-
-def read(lines: list[str], problems: list[Problem]) -> File:
+def labelled_lines(lines: list[str], problems: list[Problem]) -> list[Line]:
     entries = []
-    for number, line in enumerate(map(_tidy, lines), start=1):
-        if found := _LINE.match(line):
+    for number, line in enumerate((plain(line).strip() for line in lines), start=1):
+        if found := LABELLED.match(line):
             entries.append((number, found[1].lower(), found[2]))
         elif line and not line.startswith(("#", ";", "//")):
             cure = "Start it with key:, decomp:, reasmb: or the like, or with # if it is a comment."
             problems.append(warning(number, f"This line is ignored. {cure}"))
+    return entries
 
-    reader, errors = _Reader(File(_is_perl(entries)), problems), 0
+
+def read(entries: list[Line], dialect: Dialect, problems: list[Problem]) -> File:
+    reader, errors = _Reader(File(dialect), problems), 0
     # Substitutions and synonyms hold throughout, wherever they stand.
     for number, label, text in sorted(entries, key=lambda entry: entry[1] not in ("pre", "post", "synon")):
         try:
@@ -88,13 +82,6 @@ def read(lines: list[str], problems: list[Problem]) -> File:
     if not errors:
         reader.finish()
     return reader.file
-
-
-def _is_perl(entries: list[tuple[int, str, str]]) -> bool:
-    """Only Chatbot::Eliza has several greetings, negative ranks and reasm_for_memory."""
-    labels = [label for _, label, _ in entries]
-    negative = any(label == "key" and re.search(r"\s-\d", text) for _, label, text in entries)
-    return negative or labels.count("initial") > 1 or "reasm_for_memory" in labels
 
 
 class _Reader:
@@ -160,21 +147,26 @@ class _Reader:
         words = self._names(text)
         if len(words) < 2:
             self._warn("This line is ignored. Write a word, and then the words that replace it.")
-        elif self.file.is_perl or words[0] not in table:  # in Perl the last one stands
+        elif self.file.dialect.later_lines_stand or words[0] not in table:
             table[words[0]] = words[1:]
 
     def _start_key(self, text: str) -> None:
         # Until the key is known to be good, the lines after it go to one that is in no table.
         self._key, self._decomposition = Key("", 0, self._line), None
-        found = re.fullmatch(r"(\S+)(?:\s+(-?[0-9]{1,9}))?", text)
-        if not found or abs(int(found[2] or 0)) > MAX_NUMBER:
+        dialect = self.file.dialect
+        found = re.fullmatch(r"(\S.*?)(?:\s(-?[0-9]{1,9}))?", " ".join(text.split()))
+        is_too_long = found and " " in found[1] and not dialect.keys_may_be_phrases
+        if not found or is_too_long or abs(int(found[2] or 0)) > MAX_NUMBER:
             raise Refusal(self._line, f"A key is one word, and then perhaps a rank of up to {MAX_NUMBER}.")
-        if not re.fullmatch(r"\w[\w'-]*", found[1]):
+        if not re.fullmatch(r"\w[\w' -]*", found[1]):
             self._warn(f"No typed word can be {found[1]}, so this key is ignored. Name a word.")
             return
-        word = "-".join(self._names(found[1].replace("_", "-")))
-        first = self.file.keys.setdefault(word, replace(self._key, word=word, rank=int(found[2] or 0)))
-        if first.line == self._line or self.file.is_perl:
+        phrase = self._names(found[1].replace("_", "-"))
+        if not phrase:  # its letters have been refused
+            return
+        word, rank = "-".join(phrase), int(found[2] or dialect.default_rank)
+        first = self.file.keys.setdefault(word, Key(word, rank, self._line, phrase))
+        if not first.decompositions or dialect.later_lines_stand:
             self._key = first
         else:
             self._warn(f"{found[1]} is already a key, on line {first.line}, so this one is ignored.")
@@ -190,13 +182,14 @@ class _Reader:
         if not text or re.search(r"[.,?!;:]", text):
             self._warn("This never matches, as a clause has words and no punctuation. Match one clause.")
             return
-        terms: list[Term] = [0] if self.file.is_perl and text[0] != "*" else []  # Perl looks anywhere
+        dialect = self.file.dialect
+        terms: list[Term] = [0] if dialect.looks_anywhere and text[0] != "*" else []
         for piece in re.finditer(r"\*+|@?[^\s*@]+", text):
             first = len(terms) + 1
             if piece[0][0] == "*":
                 # Hayden's matches letters, so a * with a blank on each side has a word between them.
                 is_spaced = re.fullmatch(r" \*+ ", text[max(piece.start() - 1, 0) : piece.end() + 1])
-                terms += [1, 0] if is_spaced and not self.file.is_perl else [0]
+                terms += [1, 0] if is_spaced and dialect.star_needs_a_word else [0]
             elif piece[0][0] != "@":
                 terms += self._names(piece[0])
                 continue
@@ -207,7 +200,7 @@ class _Reader:
                 self._warn(f"This never matches, as no synon: line has {piece[0][1:]}. Add one.")
                 return
             made.captures.append(list(range(first, len(terms) + 1)))
-        if self.file.is_perl and text[-1] != "*":
+        if dialect.looks_anywhere and text[-1] != "*":
             terms.append(0)
         if not 0 < len(terms) <= MOST_TERMS:
             raise Refusal(self._line, f"A pattern takes 1 to {MOST_TERMS} terms. Let * stand for some.")
@@ -224,7 +217,11 @@ class _Reader:
             self._memory = replace(owner, is_memory=True, answers=[])
             self._key.decompositions.insert(-1, self._memory)
         answers = self._memory.answers if self._memory and for_memory else owner.answers
-        if found := re.fullmatch(r"goto\s+(\S+)", text, re.IGNORECASE):
+        if found := re.fullmatch(
+            r"goto\s+(\S.*)" if self.file.dialect.keys_may_be_phrases else r"goto\s+(\S+)",
+            text,
+            re.IGNORECASE,
+        ):
             answers.append(Link("-".join(self._names(found[1].replace("_", "-"))), self._line))
         else:
             answers.append(self._reply(text, owner.captures))
@@ -256,7 +253,7 @@ class _Reader:
                         self._warn("This goto names no key, and is ignored. Add the key, or mend the name.")
                         decomposition.answers.remove(link)
             key.decompositions = [each for each in key.decompositions if each.answers]
-        fallback = keys.setdefault(FALLBACK_KEY, Key(FALLBACK_KEY, 0, 0))
+        fallback = keys.setdefault(FALLBACK_KEY, Key(FALLBACK_KEY, 0, 0, (FALLBACK_KEY,)))
         if not any(each.pattern == (0,) and not each.is_memory for each in fallback.decompositions):
             self._line = fallback.line or 1
             self._warn("With no key: xnone and its decomp: *, a line without keys gets TELL ME MORE.")
