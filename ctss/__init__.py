@@ -1,6 +1,5 @@
 """CTSS and ELIZA on an emulated IBM 7094. Only the names in `__all__` are public."""
 
-from ._eliza.conversation import Conversation
 from ._eliza.record import Turn
 from ._errors import (
     AccountError,
@@ -14,8 +13,10 @@ from ._errors import (
     ScriptError,
     TimedOutError,
 )
+from ._home.conversation import Conversation
 from ._session import Session
 from ._system import FileInfo, System
+from ._version import VERSION as __version__
 
 __all__ = [
     "AccountError",
@@ -33,4 +34,5 @@ __all__ = [
     "System",
     "TimedOutError",
     "Turn",
+    "__version__",
 ]

@@ -1,5 +1,7 @@
 """The errors that the package raises on purpose."""
 
+HOW_TO_INSTALL = "`ctss install --kit KIT` installs it; the README says where kits are published."
+
 
 class Error(Exception):
     """Something that the user can put right; the message gives the cause and the cure."""

@@ -27,13 +27,14 @@ class Output:
     state: State  # once the text is printed; BUSY while any typing is still queued
     work: int = 0  # roughly the instructions run for this line since it last took typing
     notice: str = ""  # from the host, not from the guest
+    refusal: Error | None = None  # why the host did not type the last line
     is_news: bool = True  # false if the wait ran out first
     is_unsaved: bool = False  # true if the host could not store what the command changed; see the notice
 
 
 class Line(Protocol):
     def send(self, *lines: str) -> None:
-        """Queue lines of ASCII. Each is typed, with its Enter, when the guest waits for it."""
+        """Queue lines of ASCII, and return at once. Each is typed when the guest waits for it."""
 
     def read(self, timeout: float | None = None) -> Output:
         """Wait for printing or a change of state. After the timeout, return with no text."""
@@ -45,15 +46,8 @@ class Line(Protocol):
     def close(self) -> None:
         """Hang up."""
 
-    # For an event loop. A line that can do these saves it from handing each call to a thread.
-
-    def send_at_once(self, line: str) -> bool:
-        """As `send`. False, with nothing sent, if that might have to wait."""
-        return False
-
-    def when_news(self, notify: Callable[[], object]) -> bool:
-        """Call `notify` once, from any thread, when `read` need not wait. False if this line cannot."""
-        return False
+    def when_news(self, notify: Callable[[], object]) -> None:
+        """Call `notify` once, from any thread, when `read` need not wait."""
 
 
 class LoopingError(TimedOutError):

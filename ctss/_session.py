@@ -7,7 +7,6 @@ from typing import Self
 from ._errors import DiskError, Error, HungUpError, TimedOutError
 from ._line import Line, LoopingError, State, check_logged_in, check_typable, trim
 
-__all__ = ["TIMEOUT", "Session", "Typist", "check_typable"]
 TIMEOUT = 60.0
 _MOST_OUTPUT = 8_000_000  # characters from one command
 
@@ -34,6 +33,8 @@ class Typist:
             self.state = output.state
             if output.is_unsaved:
                 raise DiskError(output.notice + self._last_words)
+            if output.refusal:
+                raise output.refusal
             if self.state is not State.BUSY:
                 return trim(self.printed)
             if (most_work is not None and output.work > most_work) or len(self.printed) > _MOST_OUTPUT:

@@ -3,6 +3,7 @@
 import atexit
 import os
 import threading
+import time
 from contextlib import nullcontext
 from dataclasses import dataclass
 from datetime import datetime
@@ -11,10 +12,11 @@ from typing import TYPE_CHECKING, Self
 
 from ._disk import transfer
 from ._disk.names import file_name
-from ._eliza.conversation import Conversation
-from ._eliza.conversations import MOST_CONVERSATIONS, Conversations
+from ._eliza.dialogues import MOST_CONVERSATIONS
 from ._eliza.record import Record
 from ._errors import AccountError, HungUpError
+from ._home.computer import COMPUTER
+from ._home.conversation import Conversation, Conversations
 from ._home.ownership import Ownership
 from ._home.service import Service
 from ._home.storage import Storage
@@ -90,7 +92,11 @@ class System:
         skip_loading: bool = False,
     ) -> Conversation:
         """Start a conversation, with a script's number, file or text. `raw` types each input as given."""
-        return self._conversations.start(script, version, raw, wait=not skip_loading)
+        began, conversations = time.monotonic(), self._conversations
+        conversation = conversations.start(conversations.select(script, version), raw)
+        if self._authentic and not skip_loading:
+            time.sleep(max(0, began + conversation.template.cost.seconds - time.monotonic()))
+        return conversation
 
     def resume(
         self,
@@ -128,7 +134,7 @@ class System:
         """The source debugger, on a copy of the system, before the first statement of PROGRAM SAVED."""
         from ._debugger.session import Debugger, start  # most programs never need it
 
-        return Debugger(start(self._service.clean_disks(), user, program))
+        return Debugger(start(self._service.clean_disks(), user, program, COMPUTER))
 
     def files(self, user: str) -> list[FileInfo]:
         """The files in a user's directory, by name."""

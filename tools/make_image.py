@@ -14,6 +14,7 @@ import click
 from ctss import Error, System
 from ctss._disk.names import FileName
 from ctss._eliza.bare import IMAGE_FORMAT, IMAGE_NAME, MAP_NAME
+from ctss._home.computer import COMPUTER
 from ctss._home.install.install import OUR_ACCOUNT
 from ctss._programs.build import build
 from ctss._programs.decks import MAIN, TTR, Deck, read_decks
@@ -101,7 +102,9 @@ def compile_image(system: System) -> dict[Path, str]:
     build(service, ProgramFolder.read(SOURCES, OUR_ACCOUNT))
     objects = {name: service.read(OUR_ACCOUNT, FileName(name, "BSS")) for name in module_names()}
     words = {address: word for module in _linked(objects)[1].values() for address, word in module.items()}
-    source_map = map_core(service.clean_disks(), OUR_ACCOUNT, [words.get(at, 0) for at in range(CORE_B)])
+    source_map = map_core(
+        service.clean_disks(), OUR_ACCOUNT, [words.get(at, 0) for at in range(CORE_B)], COMPUTER
+    )
     return {IMAGE: image_text(objects, digest()), MAP: source_map.to_json() + "\n"}
 
 

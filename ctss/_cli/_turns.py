@@ -7,8 +7,8 @@ from abc import ABC, abstractmethod
 import click
 
 from .._csv import csv_heading
-from .._eliza.conversation import Conversation
 from .._eliza.record import CSV_COLUMNS, Turn, to_csv, to_json
+from .._home.conversation import Conversation
 from .._notices import warn
 
 _SOURCES = {

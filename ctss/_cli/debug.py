@@ -9,6 +9,7 @@ from emu7094 import decode_text
 
 from .._debugger.commands import Commands
 from .._debugger.session import start
+from .._home.computer import COMPUTER
 from .._home.ownership import connect
 
 
@@ -25,7 +26,7 @@ def debug(user: str, program: str, arguments: tuple[str, ...], as_json: bool) ->
     """
     with connect(briefly=True) as service:
         disks = service.clean_disks()
-    commands = Commands(start(disks, user, program, arguments))
+    commands = Commands(start(disks, user, program, COMPUTER, arguments))
     if sys.stdin.isatty() and not as_json:
         from ._debugging import converse  # prompt_toolkit is slow to import
 

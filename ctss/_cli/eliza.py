@@ -7,12 +7,11 @@ from pathlib import Path
 
 import click
 
-from .._eliza import standalone
-from .._eliza.conversation import Conversation
-from .._eliza.conversations import Conversations
+from .._eliza import bare
 from .._eliza.original import ORIGINAL
 from .._eliza.record import Record, Turn
-from .._errors import Error, HungUpError, ReplayError
+from .._errors import Error, HungUpError, ReplayError, ScriptError
+from .._home.conversation import Conversation, Conversations
 from .._home.storage import Storage
 from .._notices import progress, warn
 from .._paths import user_path
@@ -25,6 +24,7 @@ from ._typing import QUIT, TAKE_BACK, Keys
 from .install import KIT_HELP
 
 _FILE = UserPath(dir_okay=False)
+_ACCEPT = "The file has not been touched. Add --accept-changes to go on with today's replies."
 
 
 @click.command()
@@ -80,7 +80,7 @@ def eliza(
     if record:
         doctor = _resume(conversations, record, script, accept_changes)
     else:
-        doctor = conversations.start(script, int(version or 0) or None, raw)
+        doctor = conversations.start(conversations.select(script, int(version or 0) or None), raw)
     with doctor, suppress(KeyboardInterrupt):
         _introduce(doctor, keys)
         saver = _Saver(doctor, save)
@@ -112,8 +112,7 @@ def _resume(conversations: Conversations, record: Record, script: str | None, ac
     try:
         return conversations.resume(record, script, accept)
     except ReplayError as error:
-        cure = "The file has not been touched. Add --accept-changes to go on with today's replies."
-        raise Error(f"{error} {cure}") from None
+        raise Error(f"{error} {_ACCEPT}") from None
 
 
 class _Saver:
@@ -129,7 +128,7 @@ class _Saver:
     def save(self, may_wait: bool = False) -> None:
         """It may wait while more lines have come, or a long piped text would mostly be saving."""
         if self._file and ((began := time.monotonic()) >= self._due_at or not may_wait):
-            self._file.save(json.dumps(self._doctor._record.to_json(), indent=2).encode() + b"\n")
+            self._file.save(json.dumps(self._doctor.record.to_json(), indent=2).encode() + b"\n")
             self._due_at = began + 5 * (time.monotonic() - began)
 
 
@@ -138,30 +137,33 @@ def _said(turns: list[Turn]) -> list[tuple[str, str]]:
 
 
 def _introduce(doctor: Conversation, keys: Keys) -> None:
-    template = doctor._template
-    if template.warning:
-        warn(f"{template.warning} {template.advice} Script {doctor.script}.")
+    try:
+        selection = doctor.selection
+    except ScriptError as error:  # an old record's script, which still shows its turns
+        return warn(str(error))
+    if selection.warning:
+        warn(f"{selection.warning} It was {selection.origin}. Script {doctor.script}.")
     elif doctor.system != "ctss":
-        progress(f"{standalone.NOTICE} Script {doctor.script}.")
+        progress(f"{bare.NOTICE} Script {doctor.script}.")
     else:
-        title = template.program.title
+        title = selection.program.title
         progress(
             f"{title[0].upper()}{title[1:]}, script {doctor.script}, under CTSS on an emulated IBM 7094."
         )
-    if script := template.selection.own_script:
+    if selection.name and (script := selection.script):
         warnings = script.warnings(doctor.version)
         for problem in warnings:
             if problem.version is None:
                 warn(problem.describe(script.name))
         if count := sum(problem.version is not None for problem in warnings):
-            cure = " --version 1966 plays it whole." if template.program is ORIGINAL else ""
+            cure = " --version 1966 plays it whole." if selection.program is ORIGINAL else ""
             warn(f"`ctss script check` lists {count} things in it that this ELIZA cannot do.{cure}")
     if keys.interactive:
         progress("Ctrl-Z takes the last turn back. Ctrl-D ends.")
 
 
 def _wait_for_loading(doctor: Conversation, keys: Keys) -> None:
-    seconds = doctor._template.opening.cost.seconds
+    seconds = doctor.template.cost.seconds
     how = "Esc" if keys.interactive else "--skip-loading"
     progress(f"A real 7094 takes {seconds:.0f} seconds to load this script. {how} skips the wait.")
     keys.wait(seconds)
@@ -182,10 +184,12 @@ def _converse(doctor: Conversation, keys: Keys, printer: TurnPrinter, saver: _Sa
 def _take_back(doctor: Conversation, keys: Keys) -> None:
     if not (turns := doctor.turns):
         return warn("[There is nothing to take back.]")
-    doctor.rewind()
-    keys.offer(turns[-1].say)
+    number = turns[-1].cause or len(turns)  # to take back less would leave the damage
+    doctor.rewind(len(turns) - number + 1)
+    keys.offer(turns[number - 1].say)
+    which = f"turn {number}" if number == len(turns) else f"turns {number} to {len(turns)}"
     warn(
-        f"[Took back turn {len(turns)}. ELIZA last said: {turns[-2].reply if turns[1:] else doctor.greeting}]"
+        f"[Took back {which}. ELIZA last said: {turns[number - 2].reply if number > 1 else doctor.greeting}]"
     )
 
 
@@ -196,6 +200,8 @@ def _take_turn(doctor: Conversation, typed: str) -> tuple[int, Turn] | None:
         doctor.say(typed)
     except HungUpError:
         raise
+    except ReplayError as error:
+        raise Error(f"{error} {_ACCEPT}") from None
     except Error as error:
         return before + 1, Turn(typed, "", str(error))
     return (len(turns), turns[-1]) if len(turns := doctor.turns) > before else None

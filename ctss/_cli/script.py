@@ -71,9 +71,9 @@ def _read(file: str) -> bytes | str:
 
 
 def _installed(tape: int) -> str:
-    from ctss._eliza.conversations import Conversations
+    from ctss._home.conversation import Conversations
 
-    return Conversations().script_text(tape)
+    return Conversations().select(tape).script_text
 
 
 def _count(number: int, noun: str) -> str:

@@ -11,8 +11,9 @@ from typing import Any
 
 import click
 
-from .._eliza import standalone
-from .._eliza.conversations import MOST_CONVERSATIONS, Conversations
+from .._eliza import bare
+from .._eliza.dialogues import MOST_CONVERSATIONS
+from .._home.conversation import Conversations
 from .._home.ownership import lasting_service
 from .._home.storage import Storage
 from .._notices import progress, warn
@@ -146,7 +147,7 @@ def _prepare(site: Site, is_exposed: bool) -> None:
     elif site.public_urls and not site.proxies:
         warn("All who come through a proxy will count as one address. Name the proxy with --trusted-proxy.")
     if not site.service:
-        return progress(standalone.NOTICE)
+        return progress(bare.NOTICE)
     site.service.start()
     if (is_exposed or site.public_urls) and (replaced := site.service.lock_down()):
         warn(

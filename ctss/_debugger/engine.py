@@ -10,8 +10,8 @@ from typing import Literal
 
 from emu7094 import Stop
 
-from .._eliza.guest import Guest
 from .._programs.maps.model import SourceMap
+from .._supervisor.guest import Guest
 from .expressions import Expression
 from .stack import RETURN_SKIP, Frame, Unwinder, after_arguments, is_call, is_supervisor_call
 from .timeline import EVERYWHERE, Bounds, Moment, Timeline

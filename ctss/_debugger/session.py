@@ -2,13 +2,13 @@
 
 import threading
 from collections.abc import Sequence
-from datetime import datetime
 from typing import Any, Self
 
 from emu7094 import CORE_B, Disks, Stop
 
 from .._disk.names import file_name
 from .._errors import Error, FileError
+from .._host import Host
 from .._line import trim
 from .._notices import warn
 from .._programs.maps.mapping import map_program
@@ -21,15 +21,15 @@ from .timeline import EVERYWHERE
 _MOST_WORK = 100_000_000  # instructions to load a program
 
 
-def start(disks: Disks, user: str, program: str, arguments: Sequence[str] = ()) -> Engine:
+def start(disks: Disks, user: str, program: str, host: Host, arguments: Sequence[str] = ()) -> Engine:
     """Stopped before the first statement of an account's PROGRAM SAVED."""
     name = file_name(program.upper().removesuffix(".SAVED").removesuffix(" SAVED"), "SAVED")
     if not all(argument.isascii() and argument.isprintable() for argument in arguments):
         raise Error("A program's arguments can have only ordinary letters, digits and punctuation.")
-    source_map = map_program(disks, user, name.name1)
+    source_map = map_program(disks, user, name.name1, host)
     for warning in source_map.warnings:
         warn(warning)
-    guest, main = private.log_in(disks, datetime.now(), user), source_map.main
+    guest, main = private.log_in(disks, host.now(), user), source_map.main
     first = [first_statement(main, next(iter(main.entries.values())))] if main else EVERYWHERE
     guest.machine.set_breakpoints(CORE_B + address for address in first)
     guest.send(" ".join(["r", name.name1, *arguments]).lower())

@@ -5,8 +5,6 @@ last checkpoint before it, and running that forward.
 """
 
 import math
-import time as host_time
-from bisect import bisect_right, insort
 from collections import Counter
 from collections.abc import Callable, Collection, Iterator
 from dataclasses import dataclass
@@ -14,15 +12,17 @@ from typing import TypeVar
 
 from emu7094 import CORE_B, Stop
 
-from .._eliza.guest import Guest
 from .._errors import TimedOutError
 from .._line import State
+from .._store import Checkpoints
+from .._supervisor.guest import Guest
 from .._supervisor.private import PrivateCtss
 
 MOST_CHECKPOINTS = 64
 EVERYWHERE = range(CORE_B)
-_SLICE = 400_000  # instructions between looks at the clock, and at Ctrl-C
-_CHECKPOINT_SECONDS = 0.02  # of running; so much may have to be run again to go back one statement
+_SLICE = 400_000  # instructions between looks at what has been printed
+_APART = 8_000_000  # instructions between checkpoints; so many may be run again to go back one statement
+_A_STOP = 8000  # instructions that the machine could have run in the time that Python takes over a stop
 _NEAR = 150_000  # instructions; going back leaves a checkpoint this near, for the next step back
 _FIRST_SPAN, _TRACED_SPAN, _LONGEST_SPAN = 2000, 128_000, 16_000_000  # of a search backwards
 _TRACED_AT_ONCE = 1000  # instructions; the machine remembers 1,024
@@ -38,8 +38,8 @@ class Bounds:
     checkpoints: int = MOST_CHECKPOINTS
     #: The instructions that may be run again to find the calls that led to a moment.
     look_back: int = 16_000_000
-    #: By `time.thread_time`. After it, whatever runs a machine raises TimedOutError; then `seek` afresh.
-    deadline: float = math.inf
+    #: The instructions that are left. Then whatever runs a machine raises TimedOutError; `seek` afresh.
+    work: float = math.inf
 
 
 @dataclass
@@ -100,7 +100,7 @@ class Timeline:
         self.lines: list[str] = []
         #: What the program has typed as `now` went forward, until it is taken.
         self.printed = ""
-        self._checkpoints = [self.now.fork()]
+        self._first, self._checkpoints = self.now.fork(), Checkpoints[Moment](self.bounds.checkpoints)
         self._sound_time = self.start  # where `now` last was between two runs of its machine
 
     def take_printed(self) -> str:
@@ -108,13 +108,14 @@ class Timeline:
         return printed
 
     def _run(self, moment: Moment, end: int) -> Stop:
-        guest, deadline = moment.guest, self.bounds.deadline
-        if deadline < math.inf and host_time.thread_time() > deadline:
+        guest = moment.guest
+        if self.bounds.work < 0:
             raise TimedOutError(
                 "That takes too long here, so it has been given up. `ctss debug` has no limit."
             )
         while True:
-            stop = guest.run(end - moment.time)
+            began, stop = moment.time, guest.run(end - moment.time)
+            self.bounds.work -= moment.time - began + _A_STOP
             if stop is not Stop.IDLE or not moment.is_waiting or moment.typed == len(self.lines):
                 return stop
             guest.send(self.lines[moment.typed])
@@ -129,7 +130,7 @@ class Timeline:
         now, machine = self.now, self.now.guest.machine
         start, last, printed = now.time, now.time + limit, 0
         last_clock = machine.clock + _WAITING_ALLOWED * limit  # a loop that only waits is not counted
-        due = host_time.perf_counter() + _CHECKPOINT_SECONDS
+        due = now.time + _APART
         now.stop_at(addresses, watched)
         while now.time < last and printed < _MOST_PRINTED and machine.clock < last_clock:
             stop = self._run(now, min(last, now.time + _SLICE))
@@ -142,9 +143,9 @@ class Timeline:
             is_hit = stop is not Stop.LIMIT and now.time > start and now.is_in_core
             if is_hit and (found := test(now, stop)) is not None:
                 return found
-            if host_time.perf_counter() > due:
+            if now.time > due:
                 self._keep(now)
-                due = host_time.perf_counter() + _CHECKPOINT_SECONDS
+                due = now.time + _APART
         return Stop.LIMIT
 
     def recover(self) -> None:
@@ -154,23 +155,16 @@ class Timeline:
     def forget_future(self) -> None:
         """Drop the lines that are yet to be typed, so that others can be."""
         del self.lines[self.now.typed :]
-        self._checkpoints = [c for c in self._checkpoints if c.time < self.now.time] or [self.now.fork()]
+        self._checkpoints.forget_after(self.now.time - 1)
 
     # Checkpoints
 
     def _before(self, time: int) -> Moment:
-        return self._checkpoints[bisect_right(self._checkpoints, time, key=lambda c: c.time) - 1]
+        return (self._checkpoints.latest(time) or (0, self._first))[1]
 
     def _keep(self, moment: Moment) -> None:
-        """When there are too many, they are thinned so that the gaps widen with distance from this one."""
-        kept, here = self._checkpoints, moment.time
-        if here - self._before(here).time < _NEAR // 2:
-            return
-        insort(kept, moment.fork(), key=lambda c: c.time)
-        if len(kept) > self.bounds.checkpoints:
-            times = [checkpoint.time for checkpoint in kept]
-            inner = range(1, len(kept) - 1)
-            del kept[min(inner, key=lambda n: (times[n + 1] - times[n - 1]) / (abs(times[n] - here) + 1))]
+        if moment.time - self._before(moment.time).time >= _NEAR // 2:
+            self._checkpoints.keep(moment.time, moment.fork())
 
     def at(self, time: int) -> Moment:
         """A machine of the caller's own, at a time that the run has reached."""

@@ -11,7 +11,12 @@ import emu7094
 from .._errors import Error, ScriptError
 from .._line import State
 from .._paths import data_folder
+from .._slices import run
 
+NOTICE = (
+    "This is our own 1966 ELIZA on a bare 7094, without CTSS. "
+    "For Weizenbaum's, run `ctss install --kit KIT` (the README says where kits are published)."
+)
 IMAGE_NAME = "doctor.core"
 MAP_NAME = "doctor.map"
 IMAGE_FORMAT = "7094-core-image 1"
@@ -85,7 +90,7 @@ class BareEliza:
             self._typewriter.type("".join(filter(str.isascii, line)) + "\n")
 
     def run(self, limit: int) -> emu7094.Stop:
-        return self.machine.run(limit)
+        return run(self.machine, limit)
 
     def read(self) -> str:
         return self._typewriter.read()

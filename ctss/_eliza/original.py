@@ -1,16 +1,18 @@
 """Weizenbaum's ELIZA of 1965, as Team ELIZA recovered it."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from typing import TYPE_CHECKING
 
-from emu7094 import CORE_B, Disks
+from emu7094 import CORE_B
 
+from .._programs.maps.model import Module
+from .._supervisor.guest import Guest
+from .edition import Edition
 from .explain.explanation import Explanation
 from .explain.original import from_core
-from .guest import Guest
-from .original_core import InstalledDisks, Places, find_places
 from .program import WIDTH, Program, cleaned
+from .source_maps import source_map
 from .taught import taught_script
 from .typed import fold
 
@@ -38,15 +40,19 @@ def is_in_lesson(reply: str) -> bool:
 
 class Original(Program):
     version, account, title, default_tape = 1965, "ELIZA", "Weizenbaum's 1965 ELIZA", 100
+    minds_digits = True
     most_work = 100_000_000  # a reply takes 0.2 million, but 260 patterns on the longest line take over 20
 
     def commands(self, tape: int) -> list[str]:
         return ["r eliza", f"{tape:03}"]  # it reads three columns, in which a blank counts as a zero
 
     def lines_as_meant(
-        self, typed: str, script: "Script | None", last_reply: str
+        self, typed: str, script: "Script | None", last_reply: str, digits: bool
     ) -> tuple[list[str], str | None]:
-        text, notice = cleaned(typed, script, teaching=is_in_lesson(last_reply) or bool(_LESSON.match(typed)))
+        teaching = is_in_lesson(last_reply) or bool(_LESSON.match(typed))
+        text, notice = cleaned(typed, script, digits, teaching)
+        if script and text and not teaching:
+            text = script.as_typed(text, self.version)
         return [*fold(text, WIDTH), ""] if text else [], notice
 
     def lines_as_given(self, typed: str) -> list[str]:
@@ -62,11 +68,11 @@ class Original(Program):
     def reply_in(self, printed: str) -> str:
         return _PROMPT.sub("", printed)
 
-    def places(self, disks: Disks, digest: str, installed: InstalledDisks) -> Places:
-        return find_places(disks, self.account, digest, installed)
+    def _main(self, edition: Edition | None) -> Module | None:
+        return source_map(edition, self.account, only_main=True).main
 
-    def explain(self, guest: Guest, places: Places, typed: str, reply: str) -> Explanation | None:
-        return from_core(guest.machine.core[CORE_B:], places, reply)
+    def explain(self, guest: Guest, edition: Edition | None, typed: str, reply: str) -> Explanation | None:
+        return from_core(guest.machine.core[CORE_B:], self._main(edition), reply)
 
     def misfire(self, reply: str, why: Explanation | None, heard: Iterable[str]) -> str | None:
         if is_in_lesson(reply):
@@ -81,13 +87,11 @@ class Original(Program):
                 return "number"
         return None
 
-    def script_in(self, guest: Guest, places: Places, greeting: str) -> str:
-        return taught_script(guest.machine.core[CORE_B:], places, greeting)
+    def script_in(self, guest: Guest, edition: Edition | None, greeting: str) -> str:
+        return taught_script(guest.machine.core[CORE_B:], self._main(edition), greeting)
 
-    def blame(self, lines: Sequence[str]) -> str:
-        has_number = any(character.isdigit() for line in lines for character in line)
-        cause = ", which reads numbers but cannot print them; spell them out" if has_number else ""
-        return f"That is a bug of the 1965 program{cause}. We keep it as it was found."
+    def blame(self) -> str:
+        return "That is a bug of the 1965 program. We keep it as it was found."
 
 
 ORIGINAL = Original()

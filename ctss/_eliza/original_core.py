@@ -1,40 +1,9 @@
 """The variables of the 1965 program, read from core while it waits for typing."""
 
-import json
-from collections.abc import Callable, Mapping, Sequence
-
-from emu7094 import Disks, words_to_text
+from emu7094 import words_to_text
 
 from .._debugger.slip import BrokenListError, List
-from .._errors import Error
-from .._programs.maps.cache import cached
-
-#: The address and the size of each variable of the main program.
-Places = Mapping[str, Sequence[int]]
-InstalledDisks = Callable[[], Disks | None]
-
-
-def find_places(disks: Disks, account: str, program_digest: str, installed: InstalledDisks) -> Places:
-    """In the program that visitors are given, by its source map. Empty if its source is lost.
-
-    Whoever logs in to the account can change its files and leave that program as it was. Its source is
-    then sought in the system as it was installed.
-    """
-
-    def make() -> str:
-        from .._programs.maps.mapping import map_master_copy  # not needed once the places are in the cache
-
-        for with_sources in (lambda: disks, installed):
-            sources = with_sources()
-            if sources and (main := map_master_copy(disks, account, sources).main) and main.variables:
-                return json.dumps({name: (one.address, one.size) for name, one in main.variables.items()})
-        raise Error(f"{account} has no source for its program.")
-
-    try:
-        places: Places = cached(f"places {program_digest}", make, json.loads)
-    except Error:
-        return {}
-    return places
+from .._programs.maps.model import Module, Variable
 
 
 class Variables:
@@ -48,16 +17,16 @@ class Variables:
     LIMIT    counts turns from 1 to 4
     """
 
-    def __init__(self, core: memoryview, places: Places) -> None:
-        self._core, self._places = core, places
+    def __init__(self, core: memoryview, main: Module | None) -> None:
+        self._core, self._places = core, main.variables if main else {}
 
-    def _place(self, variable: str) -> Sequence[int]:
+    def _place(self, variable: str) -> Variable:
         if variable not in self._places:
             raise BrokenListError
         return self._places[variable]
 
     def word(self, variable: str, index: int = 0) -> int:
-        return self._core[self._place(variable)[0] - index]  # MAD's arrays run downwards
+        return self._core[self._place(variable).address - index]  # MAD's arrays run downwards
 
     def named(self, variable: str, index: int = 0) -> List:
         return List.named(self._core, self.word(variable, index))
@@ -65,11 +34,11 @@ class Variables:
     @property
     def entries(self) -> list[List]:
         """Each keyword's list, with NONE's last."""
-        return [entry for n in range(self._place("KEY")[1]) for entry in self.named("KEY", n).sublists]
+        return [entry for n in range(self._place("KEY").size) for entry in self.named("KEY", n).sublists]
 
     @property
     def memos(self) -> list[List]:
-        return [self.named("MYTRAN", n) for n in range(1, self._place("MYTRAN")[1])]
+        return [self.named("MYTRAN", n) for n in range(1, self._place("MYTRAN").size)]
 
     def keyword(self, variable: str, likely: str = "") -> str:
         """In full, for a variable holds only six letters."""

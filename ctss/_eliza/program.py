@@ -1,15 +1,13 @@
 """What the host must know about an ELIZA to type to it and to read its replies."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from typing import TYPE_CHECKING
 
-from emu7094 import Disks
-
 from .._line import check_typable
+from .._supervisor.guest import Guest
+from .edition import Edition
 from .explain.explanation import Explanation
-from .guest import Guest
-from .original_core import InstalledDisks, Places
 from .typed import clean
 
 if TYPE_CHECKING:
@@ -27,6 +25,8 @@ class Program(ABC):
     default_tape: int
     #: The instructions that one input may take before the program is taken to be in a loop.
     most_work: int
+    #: Whether a number damages its lists. If so, numbers are typed in words unless digits are asked for.
+    minds_digits = False
 
     @abstractmethod
     def commands(self, tape: int) -> list[str]:
@@ -34,9 +34,9 @@ class Program(ABC):
 
     @abstractmethod
     def lines_as_meant(
-        self, typed: str, script: "Script | None", last_reply: str
+        self, typed: str, script: "Script | None", last_reply: str, digits: bool
     ) -> tuple[list[str], str | None]:
-        """The lines to type for what a person wrote, and a notice if something that matters was lost."""
+        """The lines to type for what a person wrote, and a notice if something that matters was changed."""
 
     def lines_as_given(self, typed: str) -> list[str]:
         lines = typed.split("\n")
@@ -56,28 +56,26 @@ class Program(ABC):
     def reply_in(self, printed: str) -> str:
         """Without the prompt, or CTSS's line that a command has begun."""
 
-    def places(self, disks: Disks, digest: str, installed: InstalledDisks) -> Places:
-        """Where its variables are, if it is explained by reading them."""
-        return {}
-
     @abstractmethod
-    def explain(self, guest: Guest, places: Places, typed: str, reply: str) -> Explanation | None:
+    def explain(self, guest: Guest, edition: Edition | None, typed: str, reply: str) -> Explanation | None:
         """Straight after the reply to that input."""
 
     def misfire(self, reply: str, why: Explanation | None, heard: Iterable[str]) -> str | None:
         """Which of MISFIRES a reply is, if any. `heard` is all that has been said."""
         return None
 
-    def script_in(self, guest: Guest, places: Places, greeting: str) -> str | None:
+    def script_in(self, guest: Guest, edition: Edition | None, greeting: str) -> str | None:
         """The script as the program now holds it, if it is a program that can be taught."""
         return None
 
-    def blame(self, lines: Sequence[str]) -> str:
-        """For a crash on those lines, if the program is as it was published."""
+    def blame(self) -> str:
+        """For a crash, if the program is as it was published."""
         return ""
 
 
-def cleaned(typed: str, script: "Script | None", teaching: bool = False) -> tuple[str, str | None]:
+def cleaned(
+    typed: str, script: "Script | None", digits: bool, teaching: bool = False
+) -> tuple[str, str | None]:
     if not typed.strip() and script and script.from_rules:
         return ".", None  # a rule file answers silence with its fallback
-    return clean(typed, teaching)
+    return clean(typed, teaching, digits=digits, marks=bool(script and script.hears_marks))

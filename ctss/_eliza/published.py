@@ -3,11 +3,11 @@
 import re
 from typing import TYPE_CHECKING
 
+from .._supervisor.guest import Guest, run_until_input
 from .bare import INSTRUCTION_LIMIT
+from .edition import Edition
 from .explain.explanation import Explanation
 from .explain.published import from_report
-from .guest import Guest, run_until_input
-from .original_core import Places
 from .program import WIDTH, Program, cleaned
 from .typed import fold
 
@@ -30,19 +30,19 @@ class Published(Program):
         return [f"r doctor {tape}"]
 
     def lines_as_meant(
-        self, typed: str, script: "Script | None", last_reply: str
+        self, typed: str, script: "Script | None", last_reply: str, digits: bool
     ) -> tuple[list[str], str | None]:
         """A lone hyphen at the end of a line means that the input goes on."""
         if _is_question(typed):
             return [typed.strip()], None
-        text, notice = cleaned(typed, script)
+        text, notice = cleaned(typed, script, digits=True)
         lines = fold(script.as_typed(text) if script else text, WIDTH)
         return [f"{line} -" for line in lines[:-1]] + lines[-1:], notice
 
     def reply_in(self, printed: str) -> str:
         return _WAIT.sub("", printed)
 
-    def explain(self, guest: Guest, places: Places, typed: str, reply: str) -> Explanation | None:
+    def explain(self, guest: Guest, edition: Edition | None, typed: str, reply: str) -> Explanation | None:
         if not reply or _is_question(typed):
             return None
         guest.send("*WHY")

@@ -1,10 +1,12 @@
 """The record of a conversation: its program, its script and its turns. Replaying it makes the machine again.
 
-It is stored as JSON. Format 1 has no "format" key, no script text and no digests.
+It is stored as JSON. Beside what the person wrote, it holds what the machine got: the lines that were typed,
+and the cards of a script of one's own. So no change in how those are made can change a conversation.
 """
 
 import json
-from dataclasses import MISSING, dataclass, field, fields
+import re
+from dataclasses import MISSING, dataclass, field, fields, replace
 from pathlib import Path
 from typing import Any, Self, get_args
 
@@ -12,11 +14,13 @@ from emu7094 import decode_text
 
 from .._csv import Word, csv_row
 from .._errors import FileError
+from .._line import LONGEST_LINE
 
-FORMAT = 2
+FORMAT = 3
 _MOST_BYTES = 64_000_000
 _CURE = "Give a file that `ctss eliza --save`, `Conversation.save` or the page's Save JSON wrote."
-_TYPES = {int: "a number", str: "text in quotes", bool: "true or false", dict: "an object"}
+_TYPES = {int: "a number", str: "text in quotes", bool: "true or false", dict: "an object", list: "a list"}
+_LONGEST = {"typed": LONGEST_LINE, "cards": 80}
 CSV_COLUMNS = ("turn", "say", "reply", "notice", "crashed", "misfire", "keyword", "instructions", "seconds")
 
 
@@ -38,11 +42,18 @@ class Turn:
     #: How long a real 7094's processor would have taken over them.
     seconds: float = 0.0
     why: dict[str, Any] | None = None
+    #: The lines that were typed to the 7094. None if the turn was saved before format 3.
+    typed: list[str] | None = None
+    #: Whether numbers were put into words, and whether they were asked to be left as digits.
+    spelled: bool = False
+    digits: bool = False
+    #: If a number has spoiled this reply, the turn that had it, counted from 1.
+    cause: int | None = None
 
 
-def to_json(turn: Turn, with_why: bool = True) -> dict[str, Any]:
+def to_json(turn: Turn) -> dict[str, Any]:
     """Fields that have nothing to say are left out."""
-    values = {name: value for name, value in vars(turn).items() if value and (with_why or name != "why")}
+    values = {name: value for name, value in vars(turn).items() if value or value == []}
     return {"say": turn.say, "reply": turn.reply} | values
 
 
@@ -62,8 +73,12 @@ class Record:
     greeting: str = ""
     raw: bool = False
     script_text: str | None = None
+    cards: list[str] | None = None
     program_digest: str | None = None
     script_digest: str | None = None
+    #: Our version, and a digest of the kit's files.
+    release: str | None = None
+    kit: str | None = None
     turns: list[Turn] = field(default_factory=list)
 
     def to_json(self) -> dict[str, Any]:
@@ -82,9 +97,8 @@ class Record:
         if not isinstance(turns := saved.get("turns"), list):
             raise FileError(f'{name} is not a saved conversation: it has no list of "turns". {_CURE}')
         heading = _checked(saved | {"turns": None}, cls, name)
-        return cls(
-            **heading, turns=[Turn(**_checked(t, Turn, f"{name}, turn {n},")) for n, t in enumerate(turns, 1)]
-        )
+        read = [Turn(**_checked(turn, Turn, f"{name}, turn {n},")) for n, turn in enumerate(turns, 1)]
+        return cls(**heading, turns=read if number == FORMAT else list(map(_upgraded, read)))
 
     @classmethod
     def read(cls, path: Path) -> Self:
@@ -102,16 +116,27 @@ class Record:
         return cls.from_json(saved, str(path))
 
 
+def _upgraded(turn: Turn) -> Turn:
+    """Before format 3, a turn did not hold its lines, and numbers were always typed as digits."""
+    return replace(turn, digits=True) if any(map(str.isnumeric, turn.say)) else turn
+
+
 def _checked(saved: object, kind: type[Turn] | type[Record], where: str) -> dict[str, Any]:
     """The saved values that the class has fields for."""
     if not isinstance(saved, dict):
         raise FileError(f'{where} is damaged: it should have "say" and "reply", in braces. Correct it.')
     values = {}
     for item in fields(kind):
-        types: Any = {"why": dict, "seconds": float | int}.get(item.name, item.type)
+        types: Any = {"why": dict, "seconds": float | int, "typed": list, "cards": list}.get(
+            item.name, item.type
+        )
         if (value := saved.get(item.name)) is None:
             if item.default is MISSING and item.default_factory is MISSING:
                 raise FileError(f'{where} is damaged: it has no "{item.name}". Correct it.')
+        elif types is list and isinstance(value, list) and not _are_lines(value, _LONGEST[item.name]):
+            raise FileError(
+                f'{where} is damaged: "{item.name}" has a line that no 7094 was given. Correct it.'
+            )
         elif isinstance(value, types):
             values[item.name] = value
         else:
@@ -123,3 +148,7 @@ def _checked(saved: object, kind: type[Turn] | type[Record], where: str) -> dict
                 "Correct it."
             )
     return values
+
+
+def _are_lines(lines: list[object], longest: int) -> bool:
+    return all(isinstance(line, str) and re.fullmatch(f"[\t -~]{{0,{longest}}}", line) for line in lines)

@@ -1,18 +1,17 @@
 """An ELIZA in the middle of a conversation. The host only types and reads: every reply is the guest's."""
 
-import math
 from collections.abc import Sequence
 from dataclasses import replace
 from itertools import chain
 from typing import Self
 
 from .._line import LoopingError, State, trim
+from .._supervisor.guest import Guest, run_until_input
 from .cost import Cost
 from .explain.inference import with_clauses, with_origin
-from .guest import Guest, run_until_input
-from .original import MISFIRES
 from .record import Turn
-from .template import READY, Template
+from .selection import Selection
+from .template import READY, template_for
 
 _AGAIN = "ELIZA has been started again, and has forgotten the conversation."
 _SHOWN_OF_A_LOOP = 2000  # characters
@@ -20,84 +19,91 @@ _SHOWN_OF_A_LOOP = 2000  # characters
 
 class RunningEliza:
     def __init__(
-        self, template: Template, raw: bool, guest: Guest | None = None, last_reply: str = ""
+        self, selection: Selection, raw: bool, guest: Guest | None = None, last_reply: str = ""
     ) -> None:
-        self._template, self._program, self._raw = template, template.program, raw
-        self.guest, self.last_reply = guest or template.fork(), last_reply
-        self._last_lines: list[str] = []
+        self._selection, self._program, self._raw = selection, selection.program, raw
+        self.guest, self._last_reply = guest or template_for(selection).guest.fork(), last_reply
 
     def fork(self) -> Self:
-        return type(self)(self._template, self._raw, self.guest.fork(), self.last_reply)
+        return type(self)(self._selection, self._raw, self.guest.fork(), self._last_reply)
 
-    def lines_for(self, typed: str) -> tuple[list[str], str | None]:
-        """The lines that an input is typed as, and a notice if something was left out."""
+    def input_for(self, say: str, digits: bool = False) -> Turn:
+        """A turn that is yet to be taken: what a person wrote, the lines to type for it, and any notice."""
+        program, script = self._program, self._selection.script
         if self._raw:
-            return self._program.lines_as_given(typed), None
-        return self._program.lines_as_meant(typed, self._template.selection.script, self.last_reply)
+            return Turn(say, "", typed=program.lines_as_given(say))
+        lines, notice = program.lines_as_meant(say, script, self._last_reply, digits)
+        spelled = bool(notice) and lines != program.lines_as_meant(say, script, self._last_reply, True)[0]
+        return Turn(say, "", notice, typed=lines, spelled=spelled, digits=digits)
 
-    def take_turn(self, typed: str, deadline: float = math.inf) -> Turn:
-        """After a crash, the machine is a new fork of the template."""
-        lines, notice = self.lines_for(typed)
+    def lines_of(self, turn: Turn) -> list[str]:
+        """What was typed in a recorded turn. Records before format 3 do not hold it."""
+        return (turn if turn.typed is not None else self.input_for(turn.say, turn.digits)).typed or []
+
+    def take(self, turn: Turn) -> Turn:
+        """Type a turn's lines, and give it with what came of them. After a crash, ELIZA is started again."""
+        lines, script, before = self.lines_of(turn), self._selection.script, Cost.so_far(self.guest.machine)
         if not lines:
-            return Turn(typed, "", notice)
-        script, before = self._template.selection.script, Cost.so_far(self.guest.machine)
-        self._last_lines = lines
-        is_meant_to_end = self._program.is_meant_to_end(self.last_reply)
-        printed, trouble = self._ask(lines, deadline)
+            return replace(turn, reply="", typed=lines)
+        is_meant_to_end = self._program.is_meant_to_end(self._last_reply)
+        printed, trouble = self._ask(lines)
         cost = Cost.so_far(self.guest.machine) - before
         if trouble:
-            reply, notice = READY.sub("", printed), _joined(notice, trouble, _AGAIN)
-            self.guest, self.last_reply = self._template.fork(), ""
+            reply, self._last_reply = READY.sub("", printed), ""
+            self.guest = template_for(self._selection).guest.fork()
         else:
-            reply = self.last_reply = self._program.reply_in(printed)
+            reply = self._last_reply = self._program.reply_in(printed)
         return Turn(
-            typed,
+            turn.say,
             reply,
-            notice,
+            joined(turn.notice, trouble, trouble and _AGAIN),
             crashed=bool(trouble) and not is_meant_to_end,
-            ended=bool(script and script.ends_on(typed)),
+            ended=bool(script and script.ends_on(turn.say)),
             instructions=cost.instructions,
             seconds=cost.seconds,
+            typed=lines,
+            spelled=turn.spelled,
+            digits=turn.digits,
         )
 
     def explained(self, turn: Turn, earlier: Sequence[Turn]) -> Turn:
         """The turn that was just taken, with its reasons."""
-        if not turn.instructions or turn.reply != self.last_reply:
+        if not turn.typed or turn.crashed or turn.reply != self._last_reply:
             return turn
-        why = self._program.explain(self.guest, self._template.places, turn.say, turn.reply)
-        why = why and with_origin(with_clauses(why, self._last_lines), turn.reply, earlier)
-        misfire = self._program.misfire(turn.reply, why, (each.say for each in chain(earlier, [turn])))
-        is_told = misfire and not self._raw and not self._template.foreign
-        notice = _joined(turn.notice, MISFIRES[misfire]) if misfire and is_told else turn.notice
-        return replace(turn, why=vars(why) if why else None, misfire=misfire, notice=notice)
+        why = self._program.explain(self.guest, self._selection.edition, turn.say, turn.reply)
+        why = why and with_origin(with_clauses(why, turn.typed), turn.reply, earlier)
+        heard = (line for each in chain(earlier, [turn]) for line in each.typed or [each.say])
+        return replace(
+            turn, why=vars(why) if why else None, misfire=self._program.misfire(turn.reply, why, heard)
+        )
 
-    def _ask(self, lines: list[str], deadline: float) -> tuple[str, str | None]:
+    def _ask(self, lines: list[str]) -> tuple[str, str | None]:
         """What was printed, and what went wrong. One line at a time, lest CTSS take the rest for commands."""
         guest, program, printed = self.guest, self._program, ""
-        last = guest.machine.instructions + program.most_work
+        last, blame = (
+            guest.machine.instructions + program.most_work,
+            self._selection.warning or program.blame(),
+        )
         try:
             for part in _parts(lines):
-                printed += self._type(part, last, deadline)
+                printed += self._type(part, last)
                 if guest.state is not State.INPUT:
                     break
             else:
-                printed += self._type([""], last, deadline) if program.wants_another_line(printed) else ""
+                printed += self._type([""], last) if program.wants_another_line(printed) else ""
         except LoopingError:
             printed = trim((printed + guest.read())[:_SHOWN_OF_A_LOOP]).rstrip()
-            return printed, _joined("ELIZA went into a loop.", self._blame(lines))
+            return printed, joined("ELIZA went into a loop.", blame)
         if guest.state is State.INPUT:
             return trim(printed), None
-        if program.is_meant_to_end(self.last_reply):
+        if program.is_meant_to_end(self._last_reply):
             return trim(printed), "ELIZA has ended."
-        return trim(printed), _joined("ELIZA has stopped.", self._blame(lines))
+        return trim(printed), joined("ELIZA has stopped.", blame)
 
-    def _type(self, lines: list[str], last: int, deadline: float) -> str:
+    def _type(self, lines: list[str], last: int) -> str:
         self.guest.send(*lines)
-        run_until_input(self.guest, last - self.guest.machine.instructions, deadline)
+        run_until_input(self.guest, last - self.guest.machine.instructions)
         return self.guest.read()
-
-    def _blame(self, lines: list[str]) -> str:
-        return self._template.warning or self._program.blame(lines)
 
 
 def _parts(lines: list[str]) -> list[list[str]]:
@@ -106,5 +112,5 @@ def _parts(lines: list[str]) -> list[list[str]]:
     return [*([line] for line in lines[:-together]), lines[-together:]]
 
 
-def _joined(*sentences: str | None) -> str:
-    return " ".join(filter(None, sentences))
+def joined(*sentences: str | None) -> str | None:
+    return " ".join(filter(None, sentences)) or None

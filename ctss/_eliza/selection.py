@@ -1,19 +1,25 @@
 """Which ELIZA is to play which script."""
 
+import hashlib
 import os
 import re
-from dataclasses import dataclass
+from contextlib import suppress
+from dataclasses import dataclass, field
 from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING, TypeAlias
 
-from .._errors import NotInstalledError, ScriptError
-from .._home.catalog import Catalog
-from .._home.storage import HOW_TO_INSTALL
+from .._disk import text
+from .._disk.filesystem import FileSystem
+from .._disk.names import TAPE
+from .._disk.orders import PORTER
+from .._errors import HOW_TO_INSTALL, NotInstalledError, ScriptError
 from .._paths import data_folder
+from .edition import Catalog, Edition
 from .original import ORIGINAL
 from .program import Program
 from .published import PUBLISHED
+from .record import Record
 
 if TYPE_CHECKING:  # an installed script needs no reader, and starts sooner without
     from .._scripts import Script
@@ -28,17 +34,51 @@ ScriptChoice: TypeAlias = "int | str | os.PathLike[str] | Script | None"
 
 @dataclass(frozen=True)
 class Selection:
+    """Equal selections make equal templates."""
+
+    #: None for a bare 7094.
+    edition: Edition | None
     program: Program
     tape: int
-    script: "Script | None"  # None for a tape that is on the disks
-
-    @property
-    def own_script(self) -> "Script | None":
-        return self.script if self.tape == OWN_TAPE else None
+    #: What the program reads, unless the tape is on the disks.
+    cards: tuple[str, ...] = ()
+    #: What those were made from, if it can be read.
+    script: "Script | None" = field(default=None, compare=False)
+    #: The name of a script of one's own.
+    name: str | None = field(default=None, compare=False)
 
     @property
     def script_name(self) -> int | str:
-        return self.own_script.name if self.own_script else self.tape
+        return self.tape if self.name is None else self.name
+
+    @property
+    def script_text(self) -> str:
+        """As its author wrote it, or else as the program reads it."""
+        if self.script:
+            return self.script.source
+        if self.cards or not self.edition:
+            return "".join(f"{card}\n" for card in self.cards)
+        files = FileSystem(self.edition.disks)
+        tapes = (name for name in files.directory(PORTER) if name.name1 == TAPE and name.name2.isdigit())
+        return text.to_text(files.read(PORTER, next(n for n in tapes if int(n.name2) == self.tape))) or ""
+
+    @property
+    def script_digest(self) -> str:
+        if self.edition and not self.cards:
+            return self.edition.catalog.tapes[self.tape]
+        return hashlib.sha256("\n".join(self.cards).encode()).hexdigest()[:16]
+
+    @property
+    def origin(self) -> str | None:
+        """Where the program came from, if it is not the kit's or ours. Only the system's owner is told."""
+        return self.edition.catalog.foreign.get(self.program.account) if self.edition else None
+
+    @property
+    def warning(self) -> str | None:
+        """For any visitor, so it names no folder of this computer."""
+        return (
+            self.origin and f"This is not {self.program.title}, but a program that has been put in its place."
+        )
 
 
 @cache
@@ -56,27 +96,54 @@ def versions(catalog: Catalog | None) -> list[int]:
     return list(PROGRAMS) if catalog and ORIGINAL.account in catalog.programs else [PUBLISHED.version]
 
 
-def select(catalog: Catalog | None, version: int | str | None, choice: ScriptChoice) -> Selection:
-    """With no catalog there is no CTSS, and only the stand-alone ELIZA.
-
-    Unless a version is named, a script of one's own goes to the 1966 program, which obeys all of it.
-    """
-    if str(version) not in ("None", *map(str, PROGRAMS)):
-        raise ScriptError(f"There is no ELIZA of {version}. Choose {' or '.join(map(str, PROGRAMS))}.")
-    script = _read(choice)
-    meant_for = None if isinstance(script, int | None) else PUBLISHED.version
-    program = PROGRAMS[int(version or meant_for or versions(catalog)[0])]
-    if program.version not in versions(catalog):
-        raise NotInstalledError(f"{program.title} comes with Team ELIZA's kit. {HOW_TO_INSTALL}")
+def select(edition: Edition | None, version: int | str | None, choice: ScriptChoice) -> Selection:
+    """Unless a version is named, a script of one's own goes to the 1966 program, which obeys all of it."""
+    catalog, script = edition.catalog if edition else None, _read(choice)
     if not isinstance(script, int | None):
-        return Selection(program, OWN_TAPE, script)
+        program = program_of(catalog, version or PUBLISHED.version)
+        return Selection(
+            edition, program, OWN_TAPE, tuple(script.cards(program.version)), script, script.name
+        )
+    program = program_of(catalog, version or versions(catalog)[0])
     tape = program.default_tape if script is None else script
     if tape not in (known := tapes(catalog)):
         hint = "" if catalog else f" Scripts 100 and 200 come with the kit: {HOW_TO_INSTALL}"
         raise ScriptError(
             f"There is no script {tape}. Choose from {', '.join(map(str, known))}, or name a file.{hint}"
         )
-    return Selection(program, tape, None if catalog else our_script())
+    return Selection(edition, program, tape) if edition else _stand_alone()
+
+
+@cache
+def _stand_alone() -> Selection:
+    return Selection(None, PUBLISHED, OUR_SCRIPT, tuple(our_script().cards(PUBLISHED.version)), our_script())
+
+
+def select_recorded(edition: Edition | None, record: Record) -> Selection:
+    """A script of one's own is played from the record's cards, however it would be translated today."""
+    if isinstance(record.script, int):
+        return select(edition, record.version, record.script)
+    if record.script_text is None:
+        raise ScriptError(
+            f"That conversation used the script {record.script!r}, which was not saved with it. "
+            "Give the script too, as with --script FILE."
+        )
+    from .._scripts import parse_script
+
+    if record.cards is None:
+        return select(edition, record.version, parse_script(record.script_text, record.script))
+    program, script = program_of(edition.catalog if edition else None, record.version), None
+    with suppress(ScriptError):
+        script = parse_script(record.script_text, record.script)
+    return Selection(edition, program, OWN_TAPE, tuple(record.cards), script, record.script)
+
+
+def program_of(catalog: Catalog | None, version: int | str) -> Program:
+    if str(version) not in map(str, PROGRAMS):
+        raise ScriptError(f"There is no ELIZA of {version}. Choose {' or '.join(map(str, PROGRAMS))}.")
+    if (program := PROGRAMS[int(version)]).version not in versions(catalog):
+        raise NotInstalledError(f"{program.title} comes with Team ELIZA's kit. {HOW_TO_INSTALL}")
+    return program
 
 
 def _read(choice: ScriptChoice) -> "Script | int | None":

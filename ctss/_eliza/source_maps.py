@@ -1,22 +1,25 @@
-"""The source map of the ELIZA that visitors are given, with or without CTSS."""
+"""Source maps of the ELIZAs that visitors are given, with or without CTSS."""
 
-import threading
 from contextlib import suppress
-from functools import cache
-
-from emu7094 import Disks
+from functools import cache, partial
 
 from .._errors import Error
 from .._paths import data_folder
-from .._programs.maps.cache import cached
-from .._programs.maps.mapping import map_master_copy
 from .._programs.maps.model import SourceMap
+from .._store import MACHINE, STORE
 from .bare import MAP_NAME
-from .original_core import InstalledDisks
-from .pool import Pool
+from .edition import Edition
 
-_MAPS: Pool[SourceMap] = Pool(4)
-_MAKING = threading.Lock()  # so that a class that asks all at once makes one
+_SIZE = 4 * MACHINE  # bytes, roughly
+
+
+def source_map(edition: Edition | None, account: str, only_main: bool = False) -> SourceMap:
+    """A whole program's takes a second or so to make. Its main program's takes much less."""
+    if edition is None:
+        return stand_alone_map()
+    return STORE.made(
+        (edition, account, only_main), partial(_installed_map, edition, account, only_main), _SIZE
+    )
 
 
 @cache
@@ -28,27 +31,25 @@ def stand_alone_map() -> SourceMap:
         raise Error(f"Cannot read {MAP_NAME}: {error.strerror}. Reinstall the package.") from None
 
 
-def installed_map(disks: Disks, account: str, program_digest: str, installed: InstalledDisks) -> SourceMap:
-    """Whoever logs in to the account can change its remarks, so the sources as installed are tried first.
+def _installed_map(edition: Edition, account: str, only_main: bool) -> SourceMap:
+    """Whoever logs in to the account can change its sources, so those as installed are tried first.
 
-    A map that lacks some source is not kept on disk, for the source may be put back.
+    A map that lacks some source is not cached, for the source may be put back.
     """
+    key = f"map {edition.catalog.programs.get(account)} {only_main}"
+    if kept := edition.host.read_cache(key):
+        return SourceMap.from_json(kept.decode())
+    from .._programs.maps.mapping import map_master_copy  # slow to import
+
     lacking = [SourceMap([], {}, [])]
-
-    def make() -> str:
-        for with_sources in (installed, lambda: disks):
-            with suppress(Error):
-                if sources := with_sources():
-                    lacking.append(made := map_master_copy(disks, account, sources, only_main=False))
-                    if not made.warnings and all(m.language or m.is_library for m in made.modules):
-                        return made.to_json()
-        raise Error(f"{account} lacks some of its program's source.")
-
-    with _MAKING:
-        if (found := _MAPS.get(program_digest)) is None:
-            try:
-                found = cached(f"visitors {program_digest}", make, SourceMap.from_json)
-            except Error:
-                found = max(lacking, key=lambda one: (len(one.statements), len(one.modules)))
-            _MAPS.keep(program_digest, found)
-        return found
+    for with_sources in (edition.as_installed, lambda: edition.disks):
+        with suppress(Error):
+            if sources := with_sources():
+                lacking.append(
+                    made := map_master_copy(edition.disks, account, sources, edition.host, only_main)
+                )
+                wanted = [made.main] if only_main else [m for m in made.modules if not m.is_library]
+                if not made.warnings and all(module and module.language for module in wanted):
+                    edition.host.write_cache(key, made.to_json().encode())
+                    return made
+    return max(lacking, key=lambda one: (len(one.statements), len(one.modules)))

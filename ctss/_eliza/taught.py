@@ -7,19 +7,20 @@ import textwrap
 
 from .._debugger.slip import BrokenListError, List
 from .._errors import ScriptError
-from .original_core import Places, Variables, head, written
+from .._programs.maps.model import Module
+from .original_core import Variables, head, written
 
 _WIDTH = 72
 
 
-def taught_script(core: memoryview, places: Places, greeting: str) -> str:
-    if not places:
+def taught_script(core: memoryview, main: Module | None, greeting: str) -> str:
+    if not (main and main.variables):
         raise ScriptError(
             "ELIZA's script cannot be found in core, because the account ELIZA no longer has this program's "
             "source. Build it again with `ctss build --user eliza`."
         )
     try:
-        program = Variables(core, places)
+        program = Variables(core, main)
         lists = [f"({greeting})", *map(_entry, sorted(program.entries, key=head))]
         if memos := [written(memo) for memo in program.memos if list(memo)]:
             lists.append("\n".join([f"(MEMORY {program.keyword('MEMORY')}", *memos]) + ")")

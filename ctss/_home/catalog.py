@@ -1,23 +1,15 @@
 """The ELIZAs and scripts that visitors are given, by their contents: a change to any makes a new catalog."""
 
 import hashlib
-from dataclasses import dataclass
+import json
 
 from .._disk.filesystem import FileSystem
 from .._disk.masters import shown
 from .._disk.names import TAPE, FileName
 from .._disk.orders import PORTER
+from .._eliza.edition import Catalog
 from . import provenance
 from .installation import Installation
-
-
-@dataclass(frozen=True)
-class Catalog:
-    #: The digest of each program, by its account, and of each script, by its number.
-    programs: dict[str, str]
-    tapes: dict[int, str]
-    #: For each program that is not the kit's or ours, where it came from.
-    foreign: dict[str, str]
 
 
 def read(system: Installation) -> Catalog:
@@ -26,7 +18,9 @@ def read(system: Installation) -> Catalog:
     tapes = {int(n.name2): digest for n, digest in digests.items() if n.name1 == TAPE and n.name2.isdigit()}
     origins = {account: provenance.origin(system, account) for account in programs}
     foreign = {account: origin.description for account, origin in origins.items() if not origin.is_original}
-    return Catalog(programs, dict(sorted(tapes.items())), foreign)
+    files = json.loads(system.disks.labels.get("kit", "{}")).get("sha256")
+    kit = files and hashlib.sha256(json.dumps(files, sort_keys=True).encode()).hexdigest()[:16]
+    return Catalog(programs, dict(sorted(tapes.items())), foreign, kit)
 
 
 def _digest(files: FileSystem, name: FileName) -> str:

@@ -4,8 +4,10 @@ import re
 import threading
 import time
 from collections.abc import Callable, Iterator, Mapping, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import contextmanager, suppress
 from dataclasses import replace
+from functools import partial
 
 from .._disk import accounts
 from .._disk.accounts import Account
@@ -23,6 +25,7 @@ VISITORS = [f"V{n:02}" for n in range(1, OWNER_LINES + 1)]
 FIRST_VISITOR_NUMBER = 9001
 VISITOR_QUOTA = 400  # records
 _STAND_INS = [f"AIDE{n:02}" for n in range(1, OWNER_LINES + 1)]
+_TAKEN = "That account is taken. Type  login visitor  for a free one, with ELIZA in it."
 _LOGIN_VISITOR = re.compile(r"\s*login\s+visitor\s*", re.IGNORECASE)
 _LEFT_TEMPORARY = "QUOTA EXHAUSTED"  # the editors' words, as they file
 _PATIENCE = 5.0  # seconds; CTSS logs out a caller who has hung up at its next clock trap
@@ -157,35 +160,58 @@ class Logins:
 
 
 class CtssLine:
-    """A line to CTSS. It adds the host's part in logging in."""
+    """A line to CTSS. It adds the host's part in logging in, which a thread of its own does, in order."""
 
     def __init__(self, logins: Logins, line: SharedLine) -> None:
         self._logins, self._line, self._call = logins, line, line.call
-        self._notice, self._gave_password = "", False
+        self.when_news, self.interrupt, self.quit = line.when_news, line.interrupt, line.quit
+        self._helper = ThreadPoolExecutor(1, "chores")
+        self._last_chore: Future[None] | None = None
+        self._gave_password = False
         self._visited: list[str] = []
         self._recent = ""  # the end of what has been printed since the last ready line
+        self._after_chores = Output("", State.BUSY)  # is told when they are done
 
     def send(self, *lines: str) -> None:
+        state, is_behind = self._call.state, self._last_chore and not self._last_chore.done()
+        if state in (State.COMMAND, State.PASSWORD) or (
+            state is not State.CLOSED and (self._gave_password or is_behind)
+        ):
+            self._do(partial(self._prepare_and_send, state, lines))
+        else:
+            self._line.send(*lines)
+
+    def _do(self, chore: Callable[[], None]) -> None:
+        def do() -> None:
+            try:
+                chore()
+            except Error as error:
+                if self._call.state is not State.CLOSED:
+                    self._after_chores = replace(self._after_chores, refusal=error)
+            finally:
+                self._line.count_chores(-1)
+
+        self._line.count_chores(1)
+        self._last_chore = self._helper.submit(do)
+
+    def _prepare_and_send(self, state: State, lines: Sequence[str]) -> None:
         if self._gave_password:
             self._logins.after_password(self._call)
-        self._gave_password = self._call.state is State.PASSWORD
+        self._gave_password = state is State.PASSWORD
         if self._gave_password:
             self._logins.before_password()
-        elif self._call.state is State.COMMAND and len(lines) == 1 and _LOGIN_VISITOR.fullmatch(lines[0]):
-            name = self.log_in_visitor({})
-            self._notice = f"You are visitor {name}. Its files are cleared when you leave."
+        elif state is State.COMMAND and len(lines) == 1 and _LOGIN_VISITOR.fullmatch(lines[0]):
+            notice = f"You are visitor {self.log_in_visitor({})}. Its files are cleared when you leave."
+            self._after_chores = replace(self._after_chores, notice=notice)
             return
-        elif self._call.state is State.COMMAND and lines:
+        elif state is State.COMMAND and lines:
             self._logins.before_command(self._call, lines[0])
         self._line.send(*lines)
 
-    def send_at_once(self, line: str) -> bool:
-        """The host has no part in what is typed to a program."""
-        is_plain = self._call.state in (State.INPUT, State.BUSY) and not self._gave_password
-        return is_plain and self._line.send_at_once(line)
-
-    def when_news(self, notify: Callable[[], object]) -> bool:
-        return self._line.when_news(notify)
+    def wait_for_news(self) -> None:
+        """For a process that has joined this one."""
+        self.when_news((news := threading.Event()).set)
+        news.wait()
 
     def log_in_visitor(self, files: Mapping[FileName, Sequence[int]]) -> str:
         name = self._log_in(self._logins.lend_visitor(self._line, files))
@@ -202,25 +228,33 @@ class CtssLine:
 
     def read(self, timeout: float | None = None) -> Output:
         output = self._line.read(timeout)
-        notice, self._notice = self._notice, ""
         self._recent = self._recent[-200:] + output.text
-        if output.state is State.COMMAND:
-            recent, self._recent = self._recent, ""
-            if _LEFT_TEMPORARY in recent.upper():
-                with suppress(Error):
-                    notice = self._logins.after_filing_over_quota(self._call)
-        if "ALREADY LOGGED IN" in output.text:
-            notice = "That account is taken. Type  login visitor  for a free one, with ELIZA in it."
-        return replace(output, notice=notice) if notice and not output.is_unsaved else output
+        if "ALREADY LOGGED IN" in output.text and not output.is_unsaved:
+            output = replace(output, notice=_TAKEN)
+        if output.state is State.BUSY:
+            return output
+        recent, self._recent = self._recent, ""
+        if output.state is State.COMMAND and _LEFT_TEMPORARY in recent.upper() and not output.is_unsaved:
+            self._do(partial(self._rescue_file, output.text))
+            return Output("", State.BUSY, output.work)
+        told, self._after_chores = self._after_chores, Output("", State.BUSY)
+        return replace(
+            output, text=told.text + output.text, notice=output.notice or told.notice, refusal=told.refusal
+        )
 
-    def interrupt(self) -> None:
-        self._line.interrupt()
-
-    def quit(self) -> None:
-        self._line.quit()
+    def _rescue_file(self, ready_line: str) -> None:
+        self._after_chores = Output(ready_line, State.BUSY)
+        with suppress(Error):
+            self._after_chores = replace(
+                self._after_chores, notice=self._logins.after_filing_over_quota(self._call)
+            )
 
     def close(self) -> None:
         self._line.close()
+        threading.Thread(target=self._clear_up, name="cleaner").start()
+
+    def _clear_up(self) -> None:
+        self._helper.shutdown()
         visited, self._visited = self._visited, []
         if visited:  # CTSS logs the visitor out only at its next clock trap
-            threading.Thread(target=self._logins.clear_visitors, args=(visited,), name="cleaner").start()
+            self._logins.clear_visitors(visited)

@@ -26,7 +26,6 @@ from typing import Any, cast
 import emu7094
 
 from .._errors import DiskError, Error, HungUpError
-from .._line import Line
 from .console_session import ConsoleSession
 from .logins import CtssLine
 from .service import Service, Turn
@@ -181,8 +180,15 @@ class _Proxy:
     def __init__(self, link: Link, handle: int) -> None:
         self.rpc, self._handle = link, handle
 
-    # Any call waits for the owner, so a line's short cuts are not to be had.
-    send_at_once, when_news = Line.send_at_once, Line.when_news
+    def when_news(self, notify: Callable[[], object]) -> None:
+        """Of a line. A function cannot be sent to the owner, so a thread waits there."""
+
+        def wait() -> None:
+            with suppress(Error):  # the next `read` raises it again
+                self.rpc.call(self._handle, "wait_for_news")
+            notify()
+
+        threading.Thread(target=wait, daemon=True).start()
 
     def __getattr__(self, method: str) -> Callable[..., Any]:
         return partial(self.rpc.call, self._handle, method)

@@ -15,12 +15,12 @@ from .._disk.accounts import Account
 from .._disk.filesystem import TEMPORARY, Entry
 from .._disk.masters import shown
 from .._disk.names import FileName, Folder, to_host_name
-from .._disk.orders import DRAFT, PORTER
+from .._disk.orders import DRAFT
 from .._disk.sources import Source, read_source
+from .._eliza.edition import Catalog
 from .._errors import FileError
 from .._supervisor.lamps import Lamps, Reading
 from . import catalog, master_copies, provenance, users
-from .catalog import Catalog
 from .console_session import ConsoleSession
 from .installation import Installation
 from .logins import CtssLine, Logins
@@ -175,9 +175,6 @@ class Service:
         if self._catalog is None or self._catalog[0] != key:
             self._catalog = key, catalog.read(system)
         return self._catalog[1]
-
-    def read_master_copy(self, name: FileName) -> list[int]:
-        return self._system.read(PORTER, name)
 
     # Accounts
 

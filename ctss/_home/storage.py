@@ -29,14 +29,13 @@ from emu7094 import DamagedStoreError, Disks, MediaError, Tape
 
 from .. import _durable as durable
 from .._disk.layout import open_disks
-from .._errors import DiskError, NotInstalledError
+from .._errors import HOW_TO_INSTALL, DiskError, NotInstalledError
 from .._notices import warn
 from .._paths import default_home, user_path
 from .._saving import PRIVATE
 
 FORMAT = 1  # of the labels and of the folder
 RUNNING = "running"  # a label, set from before a boot until after a clean shutdown
-HOW_TO_INSTALL = "`ctss install --kit KIT` installs it; the README says where kits are published."
 _LOGS = ("-wal", "-shm", "-journal")  # what SQLite adds to a store's name
 
 

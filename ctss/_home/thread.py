@@ -54,15 +54,13 @@ class SharedLine:
     def send(self, *lines: str) -> None:
         self._do(lambda: self.call.send(*lines))
 
-    def send_at_once(self, line: str) -> bool:
-        self.send(line)
-        return True
+    def count_chores(self, change: int) -> None:
+        self._do(lambda: self.call.count_chores(change))
 
-    def when_news(self, notify: Callable[[], object]) -> bool:
+    def when_news(self, notify: Callable[[], object]) -> None:
         with self.news:
             self._notify = notify
             self.tell_any_news()
-        return True
 
     def hold_for_saving(self, lines: Lines, saver: Saver) -> None:
         """With the lock held, and the kernel settled."""

@@ -1,117 +1,111 @@
-"""A conversation that a page holds on the server. The page owns its record, and can always start it again."""
+"""A page's conversation. The page owns its record, and any host can start it again from that."""
 
-import asyncio
-import math
 from collections.abc import Callable
-from contextlib import suppress
+from contextlib import ExitStack
 from dataclasses import replace
-from typing import Any, TypeVar
+from functools import partial
+from typing import TYPE_CHECKING, Any, Protocol
 
-from .._eliza.conversation import Conversation
-from .._eliza.record import Turn, to_json
-from .._errors import FullError, TimedOutError
-from .._server import transcripts
-from .._server.workers import Workers
-from .messages import IDLE, Answered, Event, Mark, Started
+from .._eliza.dialogue import Dialogue
+from .._eliza.dialogues import Dialogues
+from .._eliza.record import Record, Turn, to_json
+from .._eliza.template import template_for
+from .._errors import Error, FullError
+from .._slices import current_job
+from .messages import LONGEST_INPUT, Answered, Mark, Message, ScriptChoice, Start, Started, Think
 from .panel import Panel
 
-_Result = TypeVar("_Result")
+if TYPE_CHECKING:
+    from .think.watcher import Watcher
+
 #: These bound a conversation on a page, and so what it can cost to replay.
 MOST_TURNS, MOST_INSTRUCTIONS = 1000, 2_000_000_000
-TOO_LONG = "This conversation is as long as this server allows. Save it, and start another."
-_ONE_SLICE = -math.inf  # a deadline that has passed when it is first looked at
+_TOO_LONG = "This conversation is as long as the page allows. Save it, and start another."
+_TOO_LONG_TO_REPLAY = "That conversation is too long for the page to replay. `ctss eliza --resume` takes any."
+_LONGEST_NAME = 60
 
 
-def opening(conversation: Conversation) -> list[Mark]:
-    """The marks on the paper before the first turn."""
-    template = conversation._template
-    marks = [*template.opening.paper, ("greeting", conversation.greeting), ("notice", template.warning)]
-    return [{"kind": kind, "text": text} for kind, text in marks if text]
+class Transcript(Protocol):
+    name: str
+
+    def keep(self, record: Record) -> None:
+        """Log the last turn, which has just been typed."""
 
 
 class ElizaSession:
-    """For the event loop's thread, and one request at a time."""
-
     def __init__(
-        self,
-        conversation: Conversation,
-        workers: Workers,
-        panel: Panel,
-        transcript: transcripts.Transcript | None,
-        when_over: Callable[["ElizaSession"], None],
+        self, dialogue: Dialogue, panel: Panel, transcript: Transcript | None, held: ExitStack
     ) -> None:
-        self.conversation, self._workers, self._panel = conversation, workers, panel
-        self._transcript, self._when_over = transcript, when_over
-        self.listener: Callable[[Event], None] | None = None
-        self._is_over, self._has_brief_turns = False, True
-        self._instructions = sum(turn.instructions for turn in conversation.turns)
-        self._idle = asyncio.get_running_loop().call_later(IDLE, self._free)
-        if not conversation._template.is_ready:  # while the greeting is printed; a turn would meet any fault
-            workers.wait(conversation._template.make_ready).add_done_callback(lambda job: job.exception())
+        self.dialogue, self._panel, self._transcript, self._held = dialogue, panel, transcript, held
+        self._instructions = sum(turn.instructions for turn in dialogue.record.turns)
+        self._watcher: Watcher | None = None
 
     def started(self) -> Started:
-        cost = self.conversation._template.opening.cost
+        template = self.dialogue.template
+        self._panel.light(template.guest.machine)
         return {
-            "heading": replace(self.conversation._record, script_text=None, turns=[]).to_json(),
-            "opening": opening(self.conversation),
-            "loading": {"instructions": cost.instructions, "seconds": cost.seconds},
+            "heading": replace(self.dialogue.record, script_text=None, turns=[]).to_json(),
+            "opening": opening(self.dialogue),
+            "loading": {"instructions": template.cost.instructions, "seconds": template.cost.seconds},
             "transcript": self._transcript.name if self._transcript else None,
         }
 
-    async def type(self, typed: str) -> Answered:
-        conversation = self.conversation
-        if len(conversation.turns) >= MOST_TURNS or self._instructions > MOST_INSTRUCTIONS:
-            raise FullError(TOO_LONG)
-        if turn := await self._run_turn(typed):
+    def type(self, text: str, digits: bool) -> Answered:
+        record = self.dialogue.record
+        if len(record.turns) >= MOST_TURNS or self._instructions > MOST_INSTRUCTIONS:
+            raise FullError(_TOO_LONG)
+        if turn := self.dialogue.take_turn(text, digits, self._panel.watch):
             self._instructions += turn.instructions
             self._panel.count(turn.instructions)
             if self._transcript:
-                await self._workers.wait(self._transcript.keep, conversation._record)
-            if turn.ended:
-                self.close()
+                current_job().wait(partial(self._transcript.keep, record))
         return {
             "turn": to_json(turn) if turn else None,
-            "number": len(conversation.turns),
+            "number": len(record.turns),
             "transcript": self._transcript.name if self._transcript else None,
         }
 
-    async def compute(self, work: Callable[..., _Result], *arguments: Any) -> _Result:
-        """Call `work(conversation, *arguments)` in a thread."""
-        self._idle.cancel()
-        try:
-            return await self._workers.compute(work, self.conversation, *arguments)
-        finally:
-            self._wait_for_typing()
+    def think(self, request: Think) -> Message:
+        if self._watcher is None:
+            from .think.watcher import Watcher  # most visitors never need the debugger
+
+            self._watcher = Watcher(self.dialogue)
+            self._held.callback(self._watcher.close)
+        return self._watcher.answer(request)
 
     def close(self) -> None:
-        if not self._is_over:
-            self._is_over, self.listener = True, None
-            self._idle.cancel()
-            self.conversation.close()
-            self._when_over(self)
+        self._held.close()
 
-    def _wait_for_typing(self) -> None:
-        self._idle = asyncio.get_running_loop().call_later(IDLE, self._free)
 
-    def _free(self) -> None:
-        if self.listener:
-            self.listener({"event": "freed"})
-        self.close()
+def label(request: ScriptChoice) -> str:
+    """A visitor's script is only ever text: its name is a label, not a path."""
+    return "".join(filter(str.isprintable, request.get("name", "")[:_LONGEST_NAME])) or "script"
 
-    async def _run_turn(self, typed: str) -> Turn | None:
-        """A turn that proves to be long is taken again in a thread, as all of the later ones are."""
-        if self._has_brief_turns and self.conversation._is_ready:
-            self._idle.cancel()
-            try:
-                with suppress(TimedOutError):
-                    return await self._workers.compute_briefly(self._take_brief_turn, typed)
-            finally:
-                self._wait_for_typing()
-            self._has_brief_turns = False
-        return await self.compute(Conversation._take_turn, typed, math.inf, self._panel.watch)
 
-    def _take_brief_turn(self, typed: str) -> Turn | None:
-        """Nobody is kept waiting for the lamps or for a checkpoint."""
-        if self._workers.are_others_waiting:
-            return self.conversation._take_turn(typed, _ONE_SLICE, keeps_checkpoint=False)
-        return self.conversation._take_turn(typed, _ONE_SLICE, self._panel.watch)
+def opening(dialogue: Dialogue) -> list[Mark]:
+    """The marks on the paper before the first turn."""
+    marks = [
+        *dialogue.template.paper,
+        ("greeting", dialogue.greeting),
+        ("notice", dialogue.selection.warning),
+    ]
+    return [{"kind": kind, "text": text} for kind, text in marks if text]
+
+
+def begin(dialogues: Dialogues[Any], request: Start) -> Callable[[], Dialogue]:
+    """Load the script that is asked for, and give the function that starts the conversation."""
+    accepts = request.get("accept_changes", False)
+    heading: Message = {"version": request["version"], "script": request.get("tape", label(request))}
+    heading |= {"script_text": request.get("text", "")} | ({"cards": None} if accepts else {})
+    record = Record.from_json(request.get("record", {"turns": []}) | heading, "That")
+    if len(record.turns) > MOST_TURNS or any(len(turn.say) > LONGEST_INPUT for turn in record.turns):
+        raise Error(_TOO_LONG_TO_REPLAY)
+    template_for(selection := dialogues.select_recorded(record))
+    spent = [0]
+
+    def count(turn: Turn) -> None:
+        spent.append(spent[-1] + turn.instructions)
+        if len(spent) <= len(record.turns) and spent[-1] > MOST_INSTRUCTIONS:
+            raise Error(_TOO_LONG_TO_REPLAY)  # the last turn may pass the limit, as it did when it was typed
+
+    return partial(dialogues.replay, selection, record, accepts, count)

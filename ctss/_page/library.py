@@ -4,12 +4,7 @@ import base64
 from dataclasses import asdict
 from typing import Any
 
-from .._disk import text
-from .._disk.names import TAPE
-from .._eliza.selection import tapes
 from .._errors import ScriptError
-from .._home.service import Service
-from .._paths import data_folder
 from .._scripts import Entry, FaultyScript, parse_script
 from .._scripts.model import Dictionary, spaced
 from .._scripts.problems import Refusal
@@ -17,17 +12,6 @@ from .._scripts.text import text_of
 from .._scripts.written import WrittenEntry
 
 _MOST_PROBLEMS = 200
-
-
-def read_tape(service: Service | None, tape: int) -> str:
-    if tape not in (known := tapes(service.catalog() if service else None)):
-        raise ScriptError(f"There is no script {tape}. Choose from {', '.join(map(str, known))}.")
-    if service is None:
-        return (data_folder("eliza_src") / f"tape.{tape}").read_text(encoding="ascii")
-    name = next(
-        name for name in service.master_copies() if name.name1 == TAPE and name.name2.zfill(3) == f"{tape:03}"
-    )
-    return text.to_text(service.read_master_copy(name)) or ""
 
 
 def decode(encoded: str) -> str:

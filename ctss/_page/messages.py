@@ -5,12 +5,15 @@ time and in order, each with its "id", and with a `Refusal` if it failed. All el
 A page has one session at most: a conversation with ELIZA, or a plain line to CTSS.
 """
 
-from typing import Any, Literal, NotRequired, TypedDict
+from functools import cache
+from types import UnionType
+from typing import Any, Literal, NotRequired, TypedDict, get_args, get_origin, get_type_hints
 
 #: A JSON object. Records and turns are as `ctss/_eliza/record.py` saves them.
 Message = dict[str, Any]
 
 LONGEST_INPUT = 2000  # characters
+MISUNDERSTOOD = "The page's request was not understood. Reload the page."
 IDLE = 15 * 60  # seconds without typing, after which a session is freed
 
 
@@ -36,16 +39,26 @@ class Text(TypedDict):
     text: str
 
 
-class Offer(TypedDict):
-    ctss: bool
+class Typed(Text):
+    #: Leave its numbers as digits.
+    digits: NotRequired[bool]
+
+
+class Facilities(TypedDict):
+    """What a host has for its visitors."""
+
     lines: bool
     kiosk: bool
     #: What visitors are to be told, if transcripts are kept.
     transcripts: str | None
-    versions: list[int]
-    tapes: list[int]
     #: Whether the page is to wait for as many seconds as a real 7094 would have taken.
     authentic: bool
+
+
+class Offer(Facilities):
+    ctss: bool
+    versions: list[int]
+    tapes: list[int]
 
 
 class ScriptChoice(TypedDict, total=False):
@@ -63,7 +76,7 @@ class Start(ScriptChoice):
     #: Go on even if the replies are no longer those of the record.
     accept_changes: NotRequired[bool]
     #: The name that an earlier answer gave to this conversation's transcript.
-    transcript: NotRequired[str]
+    transcript: NotRequired[str | None]
 
 
 class Loading(TypedDict):
@@ -152,7 +165,7 @@ REQUESTS: dict[str, tuple[type, type]] = {
     "hello": (Nothing, Offer),
     # A conversation
     "start": (Start, Started),
-    "type": (Text, Answered),
+    "type": (Typed, Answered),
     "taught": (Nothing, Text),  # the script as ELIZA now has it
     "think": (Think, Message),  # as `think.view` describes the machine
     # A plain line
@@ -202,3 +215,22 @@ class PanelEvent(TypedDict):
 
 
 Event = MarkEvent | StateEvent | FreedEvent | PanelEvent
+
+_fields = cache(get_type_hints)
+
+
+def is_understood(request: Message) -> bool:
+    """Whether it is one of `REQUESTS`, with fields of the declared types. Any others are ignored."""
+    if not isinstance(name := request.get("do"), str) or name not in REQUESTS:
+        return False
+    declared: Any = REQUESTS[name][0]
+    return declared.__required_keys__ <= request.keys() and all(
+        _fits(request[field], kind) for field, kind in _fields(declared).items() if field in request
+    )
+
+
+def _fits(value: Any, kind: Any) -> bool:
+    outer = get_origin(kind) or kind
+    if outer is UnionType:
+        return any(_fits(value, choice) for choice in get_args(kind))
+    return type(value) is outer and (outer is not list or all(_fits(item, *get_args(kind)) for item in value))

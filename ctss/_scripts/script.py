@@ -22,7 +22,7 @@ from ctss._scripts.problems import (
     in_order,
 )
 from ctss._scripts.text import text_of
-from ctss._scripts.translation import ASK_FOR_MEMORY, Translation
+from ctss._scripts.translation import Translation
 
 VERSIONS = (1965, 1966)
 
@@ -57,11 +57,6 @@ class Script(Dictionary):
     def ends_on(self, typed: str) -> bool:
         """Whether the conversation is over once this line has been answered."""
         return self.translation.farewells.are_in(clean(typed)[0])
-
-    @property
-    def asks_for_memories(self) -> bool:
-        """Whether it needs a 1966 program that knows the word ASK_FOR_MEMORY."""
-        return any(ASK_FOR_MEMORY in template.words for _, template in self.fillings())
 
     @property
     def hears_marks(self) -> bool:

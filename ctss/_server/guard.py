@@ -1,8 +1,7 @@
-"""Keeps other sites' pages away from the machine, and any one page from flooding it."""
+"""Keeps other sites' pages away from the machine."""
 
 import ipaddress
 import socket
-import time
 from urllib.parse import urlsplit
 
 from aiohttp import web
@@ -56,26 +55,3 @@ class AllowedHosts:
             return bool(name and (name in self._names or ipaddress.ip_address(name)))
         except ValueError:
             return False
-
-
-class Allowance:
-    """A bucket of tokens. A short message costs one."""
-
-    MOST = 120
-    _PER_SECOND = 15
-
-    def __init__(self) -> None:
-        self._tokens, self._counted_at = float(self.MOST), time.monotonic()
-
-    def spend(self, cost: float) -> bool:
-        """A refusal costs one token too, so a page that does not slow down runs into debt."""
-        now = time.monotonic()
-        self._tokens = min(self.MOST, self._tokens + (now - self._counted_at) * self._PER_SECOND)
-        self._counted_at = now
-        allowed = self._tokens >= cost
-        self._tokens -= cost if allowed else 1
-        return allowed
-
-    @property
-    def is_exhausted(self) -> bool:
-        return self._tokens < -self.MOST

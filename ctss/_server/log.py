@@ -8,6 +8,7 @@ from contextlib import contextmanager
 from datetime import datetime
 from pathlib import Path
 
+from .._bucket import Bucket
 from .._errors import FullError
 
 _LOG = logging.getLogger("ctss")
@@ -22,16 +23,14 @@ def line(kind: str, text: str) -> None:
 
 class _Throttle:
     def __init__(self) -> None:
-        self._minute, self._count = 0.0, 0
+        self._bucket, self._left_out = Bucket(_MOST_A_MINUTE, _MOST_A_MINUTE / 60), 0
 
     def line(self, kind: str, text: str) -> None:
-        if (now := time.monotonic()) > self._minute + 60:
-            if self._count > _MOST_A_MINUTE:
-                line("refusal", f"{self._count - _MOST_A_MINUTE} more in that minute were not logged")
-            self._minute, self._count = now, 0
-        self._count += 1
-        if self._count <= _MOST_A_MINUTE:
-            line(kind, text)
+        if not self._bucket.take_in(1, time.monotonic()):
+            self._left_out += 1
+            return
+        line(kind, text + (f" ({self._left_out} more were not logged)" if self._left_out else ""))
+        self._left_out = 0
 
 
 _VISITORS = _Throttle()

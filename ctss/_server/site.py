@@ -2,9 +2,10 @@
 
 from dataclasses import dataclass, field
 
-from .._eliza.conversations import Conversations
+from .._home.conversation import Conversations
 from .._home.service import Service
 from .addresses import Network, PublicUrl
+from .jobs import Jobs
 from .limits import Limits
 from .transcripts import Transcripts
 
@@ -20,6 +21,7 @@ class Site:
     proxies: tuple[Network, ...] = ()
     is_kiosk: bool = False
     is_eliza_only: bool = False
+    jobs: Jobs = field(default_factory=Jobs)
 
     @property
     def has_plain_lines(self) -> bool:

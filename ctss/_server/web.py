@@ -9,11 +9,10 @@ from aiohttp import WSCloseCode, web
 from aiohttp.typedefs import Handler
 
 from .._errors import Error, FullError
-from .._page.page import LONGEST_MESSAGE, Page
-from .._page.sessions import Sessions
 from . import guard, log
+from .hall import Hall
+from .page_socket import LONGEST_MESSAGE, PageSocket
 from .site import Site
-from .workers import Workers
 
 SPARE_PAGES = 200  # beyond one for each conversation
 _STATIC = Path(__file__).parents[1] / "_page" / "static"
@@ -24,9 +23,9 @@ _GOODBYE = 1.0  # seconds
 
 
 class _Routes:
-    def __init__(self, sessions: Sessions, address: str) -> None:
-        self._sessions, self._site = sessions, sessions.site
-        self._allowed = guard.AllowedHosts(address, sessions.site)
+    def __init__(self, hall: Hall, address: str) -> None:
+        self._hall, self._site = hall, hall.site
+        self._allowed = guard.AllowedHosts(address, hall.site)
         self._files = {path.name: path.read_bytes() for path in _STATIC.iterdir() if path.suffix in _TYPES}
         self._sockets: set[web.WebSocketResponse] = set()
 
@@ -89,16 +88,13 @@ class _Routes:
         try:
             with log.if_full(share.name):
                 self._check_room()
-            give_back = share.take("pages")
+            with share.holding("pages"):
+                self._sockets.add(socket)
+                await PageSocket(self._hall, socket, share).serve()
         except FullError:
             await socket.close(code=WSCloseCode.TRY_AGAIN_LATER)
-            return socket
-        self._sockets.add(socket)
-        try:
-            await Page(self._sessions, socket, Workers(self._sessions.threads, share)).serve()
         finally:
-            self._sockets.remove(socket)
-            give_back()
+            self._sockets.discard(socket)
         return socket
 
     async def _close_sockets(self, application: web.Application) -> None:
@@ -110,8 +106,8 @@ class _Routes:
 @asynccontextmanager
 async def serve_web(site: Site, address: str, port: int) -> AsyncIterator[int]:
     """Listens inside the block, and gives the port."""
-    sessions = Sessions(site)
-    application = _Routes(sessions, address).application()
+    hall = Hall(site)
+    application = _Routes(hall, address).application()
     runner = web.AppRunner(application, access_log=None, shutdown_timeout=_GOODBYE)
     await runner.setup()
     try:
@@ -119,4 +115,4 @@ async def serve_web(site: Site, address: str, port: int) -> AsyncIterator[int]:
         yield runner.addresses[0][1]
     finally:
         await runner.cleanup()
-        await sessions.close()
+        await hall.close()

@@ -11,6 +11,7 @@ from emu7094 import CORE_B, Disks, Machine, Stop, Tape, TransmissionControl, tex
 
 from .._disk.layout import DISK_FORMAT
 from .._errors import DiskError
+from .._slices import run
 from . import kernel
 
 _UTILITY_ENTRY = 0o100
@@ -58,7 +59,7 @@ class Operator:
         for _ in range(5):
             machine.start(entry)
             entry = None
-            if machine.run(_PATIENCE) is not Stop.HALT:
+            if run(machine, _PATIENCE) is not Stop.HALT:
                 break
             if machine.halted_at == _LOADER_HALT or any(_FINISHED in line for line in self.printed[-1:]):
                 return
@@ -98,13 +99,13 @@ class Operator:
         machine.reader.feed(["MIT8C0"])
         machine.set_switch(2)  # no dump daemon: the kit has none
         kernel.set_year(machine, self.now.year)
-        if machine.run(_PATIENCE) is not Stop.HALT or machine.halted_at != kernel.ENTRY_HALT:
+        if run(machine, _PATIENCE) is not Stop.HALT or machine.halted_at != kernel.ENTRY_HALT:
             raise self._failure("CTSS's loader failed")
         machine.tape("A3").mount(Tape())
         kernel.set_year(machine, self.now.year)
         machine.start()
         self._run_until("(FIB)", "CTSS did not come up")
-        if machine.run(_PATIENCE) is not Stop.IDLE:
+        if run(machine, _PATIENCE) is not Stop.IDLE:
             raise self._failure("CTSS did not settle down")
         return kernel.Kernel(machine)
 
@@ -122,7 +123,7 @@ class Operator:
     def _run_until(self, text: str, failure: str) -> None:
         machine = self.machine
         for _ in range(600):  # clock traps, or millions of instructions
-            stop = machine.run(1_000_000)
+            stop = run(machine, 1_000_000)
             if any(text in line for line in self.printed):
                 return
             if stop is Stop.HALT:

@@ -58,6 +58,14 @@ class Lamps:
         seen = self._watched[machine] = _Seen(machine.instructions, machine.channel_requests[:CHANNELS])
         machine.probe(partial(self._sample, machine, seen))
 
+    def light(self, machine: Machine) -> None:
+        """If the lamps are still dark, show the registers of a machine that holds nobody's typing."""
+        if not self._reading.lamps["core"].strip("0"):
+            registers = zip(WIDTHS.items(), _registers(machine), strict=True)
+            self._reading = replace(
+                self._reading, lamps={n: _glow([value], width) for (n, width), value in registers}
+            )
+
     def forget(self) -> None:
         """Stop sampling. The lamps stay as they are."""
         self._watched.clear()
@@ -90,10 +98,7 @@ class Lamps:
         stride = _SHORTEST_STRIDE + self._sampled // 16
         self._sampled += stride
         if len(self._samples) < _MOST_SAMPLES:
-            ic, in_b = machine.ic, machine.in_core_b
-            operation = machine.core[in_b * CORE_B + ic] >> 24
-            ac = machine.ac_sign << 37 | machine.ac
-            self._samples.append((stride, ic, operation, ac, machine.mq, *machine.xr[1:], 1 if in_b else 2))
+            self._samples.append((stride, *_registers(machine)))
         return stride
 
     def _average(self) -> dict[str, str]:
@@ -113,6 +118,13 @@ class Lamps:
                 lamps[name] = _glow(list(words), width)
                 words.clear()
         return lamps
+
+
+def _registers(machine: Machine) -> tuple[int, ...]:
+    """In the order of WIDTHS."""
+    ic, in_b = machine.ic, machine.in_core_b
+    operation, ac = machine.core[in_b * CORE_B + ic] >> 24, machine.ac_sign << 37 | machine.ac
+    return ic, operation, ac, machine.mq, *machine.xr[1:], 1 if in_b else 2
 
 
 def _glow(values: Sequence[int], width: int, weights: Sequence[int] | None = None) -> str:

@@ -11,6 +11,7 @@ from dataclasses import dataclass, field
 
 from emu7094 import LINES, TransmissionControl, Typewriter
 
+from .._bucket import Bucket
 from .._errors import FullError, HungUpError
 from .._line import Output, State
 from . import kernel
@@ -19,7 +20,7 @@ from . import kernel
 PUBLIC_LINES, OWNER_LINES, ALL_LINES = 34, 36, 37
 ALL_IN_USE = f"All {PUBLIC_LINES} lines are in use. Try again when someone has left."
 _OVERHEAD = 18  # characters: two blocks, for the start and the end of a line
-_TYPING_PACE, _TYPING_BURST = 15, 10  # ticks for each line, and lines in hand, while CTSS is never idle
+_TYPING_PACE, _TYPING_BURST = 15, 11  # ticks for each line, and lines in hand, while CTSS is never idle
 _SIGNAL = "!"  # an interrupt or a quit counts as a short line
 #: CTSS's editors know what a tab is. To a compiled program, such as ELIZA, it is one more letter of a word.
 _RUNS_A_PROGRAM = re.compile(r"\s*(R|RESUME|LOADGO|START)\b", re.IGNORECASE)
@@ -35,9 +36,11 @@ class Call:
     most_unread: int | None = None
     state: State = State.BUSY
     work: int = 0  # roughly the instructions run for this line since it last took typing
-    paid_until: int = 0  # in ticks: see Lines._admit
+    #: Of the lines that it has typed while CTSS was never idle.
+    pace: Bucket = field(default_factory=lambda: Bucket(_TYPING_BURST, 1 / _TYPING_PACE))
     is_held: bool = False
     characters: int = 0  # printed in all
+    _chores: int = 0  # that the host has yet to do for this caller
     _typing: deque[str] = field(default_factory=deque)
     _key: Callable[[Typewriter], None] | None = None  # interrupt, quit or hang up; it passes the queue
     _printed: str = ""
@@ -53,6 +56,11 @@ class Call:
         if self.state is State.CLOSED:
             raise HungUpError("CTSS has hung up. Log in again.")
         self._typing.extend(lines)
+        self._set(State.BUSY)
+
+    def count_chores(self, change: int) -> None:
+        """The line is busy while there are any."""
+        self._chores += change
         self._set(State.BUSY)
 
     def read(self) -> Output:
@@ -105,7 +113,7 @@ class Call:
             return not is_full
         if self._typing and guest is not State.CLOSED:
             return self._type(guest, admit)
-        self._set(guest)
+        self._set(State.BUSY if self._chores and guest is not State.CLOSED else guest)
         return False
 
     def _type(self, guest: State, admit: Callable[["Call", str], bool]) -> bool:
@@ -195,10 +203,8 @@ class Lines:
         if 3 * size > self._room:  # CTSS says "Please stop typing" to one who holds half as much as is left
             return False
         # CTSS runs small commands before a large program, so typing faster than a person would starve ELIZA.
-        if line and self._now - self._last_idle > _TYPING_PACE:
-            if call.paid_until > self._now + _TYPING_BURST * _TYPING_PACE:
-                return False
-            call.paid_until = max(call.paid_until, self._now) + _TYPING_PACE
+        if line and self._now - self._last_idle > _TYPING_PACE and not call.pace.take_in(1, self._now):
+            return False
         self._room -= size
         return True
 

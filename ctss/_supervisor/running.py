@@ -10,6 +10,7 @@ from emu7094 import TICKS_PER_SECOND, Disks, Stop
 
 from .._disk.filesystem import FileSystem
 from .._errors import DiskError
+from .._slices import run
 from .boot import Operator
 from .lines import Lines
 
@@ -78,7 +79,7 @@ class RunningCtss:
         """
         machine, last = self.machine, self.machine.instructions + limit
         while machine.instructions < last:
-            stop = machine.run(min(last, self._attend_at) - machine.instructions, until=self._wait_until)
+            stop = run(machine, min(last, self._attend_at) - machine.instructions, self._wait_until)
             if stop not in UNDISTURBED:
                 self._check_not_halted(stop)
                 return stop

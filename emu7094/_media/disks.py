@@ -5,6 +5,7 @@ A format is the lengths of the records. A track that was never written is comput
 """
 
 import copy
+import hashlib
 from array import array
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import closing
@@ -123,6 +124,17 @@ class Disks:
     def written_tracks(self) -> Iterator[tuple[int, int, int]]:
         """The module, access and number of each track that has been written."""
         return (_split(place) for place in sorted(self._written) if place >= 0)
+
+    def unsaved_tracks(self) -> Iterator[tuple[int, int, int]]:
+        """Those of them that a save has yet to take."""
+        return (_split(place) for place in sorted(self._changes.places) if place >= 0)
+
+    def digest(self) -> str:
+        """Of the tracks as they were last saved."""
+        digest = hashlib.sha256()
+        for place, packed in sorted(self._saved.items()):
+            digest.update(b"%d %d %b" % (place, len(packed), packed))
+        return digest.hexdigest()
 
     @property
     def _written(self) -> set[int]:

@@ -9,6 +9,7 @@ import ctss
 from ctss._debugger.commands import Commands
 from ctss._debugger.engine import Engine
 from ctss._debugger.session import start
+from ctss._home.computer import COMPUTER
 from ctss._programs.build import build
 from ctss._programs.folder import ProgramFolder
 
@@ -61,7 +62,7 @@ def debug(disks):
 
     def open_debugger(program, user="trial"):
         if (user, program) not in started:
-            started[user, program] = start(disks, user, program)
+            started[user, program] = start(disks, user, program, COMPUTER)
         first = started[user, program]
         return Driver(Engine(first.timeline.now.guest.fork(), first.map))
 

@@ -1,5 +1,8 @@
+from dataclasses import replace
+
 import pytest
 
+from ctss._home.computer import COMPUTER
 from ctss._programs.maps.mapping import map_program
 from ctss._programs.maps.model import SourceMap
 
@@ -40,7 +43,7 @@ def in_add(system):
 
 @pytest.mark.parametrize(("user", "least"), [("eliza", 50), ("doctor", 20)])
 def test_every_module_of_both_elizas_has_its_source(disks, user, least):
-    source_map = map_program(disks, user, user.upper())
+    source_map = map_program(disks, user, user.upper(), COMPUTER)
     assert source_map.warnings == []
     assert [m.name for m in source_map.modules if not m.file and not m.is_library] == []
     assert sum(bool(module.statements) for module in source_map.modules) >= least
@@ -92,7 +95,7 @@ def test_an_edited_eliza_is_still_explained(system, invoke):
 
 
 def test_the_visitors_eliza_is_explained_whatever_is_done_in_its_account(system, monkeypatch):
-    monkeypatch.setattr("ctss._eliza.original_core.cached", lambda _, make, read: read(make()))
+    monkeypatch.setattr("ctss._home.conversation.COMPUTER", replace(COMPUTER, read_cache=lambda key: None))
     with system.login("eliza") as line:
         for name2 in ("mad", "bss", "bcd"):
             line.run(f"delete eliza {name2}")

@@ -6,6 +6,7 @@ import pytest
 from ctss._debugger import timeline
 from ctss._debugger.engine import Engine
 from ctss._eliza.bare import IMAGE_NAME, BareEliza, CoreImage
+from ctss._home.computer import COMPUTER
 from ctss._paths import data_folder
 from ctss._programs.maps.mapping import map_core
 
@@ -134,7 +135,7 @@ def test_a_crash_has_its_stack_and_its_past(debug, typed, message, stack):
 
 
 def test_a_loop_meets_the_limit_within_bounded_memory(debug, monkeypatch):
-    monkeypatch.setattr(timeline, "_CHECKPOINT_SECONDS", 0)
+    monkeypatch.setattr(timeline, "_APART", 0)
     faults = debug("faults")
     assert faults("type 3", "limit 40,000,000", "continue")["stop"] == "limit"
     assert len(faults.engine.timeline._checkpoints) == timeline.MOST_CHECKPOINTS
@@ -178,7 +179,7 @@ def test_going_back_retraces_the_steps_exactly(debug):
 
 def test_the_engine_opens_one_turn_on_a_bare_machine_and_steps_from_its_middle(disks):
     image = CoreImage.read(data_folder("disks") / IMAGE_NAME)
-    source_map = map_core(disks, "doctor", [image.words.get(at, 0) for at in range(0o100000)])
+    source_map = map_core(disks, "doctor", [image.words.get(at, 0) for at in range(0o100000)], COMPUTER)
     script = ["(HELLO)", "START", "(NONE ((0) (GO ON)))", "()"]
     engine = Engine(BareEliza(script), source_map)
     begin = engine.time

@@ -8,7 +8,7 @@ from contextlib import AsyncExitStack, nullcontext
 import aiohttp
 import pytest
 
-from ctss._eliza.conversations import Conversations
+from ctss._home.conversation import Conversations
 from ctss._page.messages import REQUESTS, Message
 from ctss._server.site import Site
 from ctss._server.web import serve_web

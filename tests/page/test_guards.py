@@ -6,9 +6,8 @@ import aiohttp
 import pytest
 from aiohttp import WSCloseCode
 
-from ctss._page import page
+from ctss._server import page_socket
 from ctss._server import web as server
-from ctss._server.guard import Allowance
 
 
 def test_the_page_needs_only_its_own_files(site):
@@ -70,20 +69,20 @@ def test_what_is_not_a_request_closes_the_socket(site, text):
 def test_an_oversized_message_closes_the_socket(site):
     caller = site.call()
     with pytest.raises((TypeError, ConnectionError)):  # no answer comes
-        caller.ask("script", name="big", text="x" * page.LONGEST_MESSAGE)
+        caller.ask("script", name="big", text="x" * page_socket.LONGEST_MESSAGE)
     assert caller.close_code() in (WSCloseCode.MESSAGE_TOO_BIG, WSCloseCode.ABNORMAL_CLOSURE)
 
 
 @pytest.mark.parametrize(
     ("action", "details", "complaint"),
     [
-        ("fly", {}, "did not understand"),
-        (["type"], {}, "did not understand"),
-        ("type", {"text": 5}, "did not understand"),
+        ("fly", {}, "not understood"),
+        (["type"], {}, "not understood"),
+        ("type", {"text": 5}, "not understood"),
         ("type", {"text": "hello"}, "Start a conversation"),
         ("type", {"text": "x" * 2001}, "Split it"),
-        ("start", {"version": 1966, "tape": "pyproject.toml"}, "did not understand"),
-        ("start", {"version": 1966, "tape": True}, "did not understand"),
+        ("start", {"version": 1966, "tape": "pyproject.toml"}, "not understood"),
+        ("start", {"version": 1966, "tape": True}, "not understood"),
         ("start", {"version": 1966, "tape": 7}, "There is no script 7"),
         ("start", {"version": 1984, "tape": 300}, "no ELIZA of 1984"),
         ("start", {"version": 1965, "tape": 300}, "ctss install"),
@@ -108,9 +107,9 @@ def test_a_scripts_name_and_text_never_name_a_file(site, tmp_path, garden):
 def test_a_flood_is_refused_and_then_cut_off_while_others_are_served(site):
     caller, answers = site.call(), []
     with pytest.raises(TypeError):  # the socket closes
-        for _ in range(100 * Allowance.MOST):
+        for _ in range(100 * page_socket.MOST_TOKENS):
             answers.append(caller.ask("watch", on=False).get("error"))
-    assert not any(answers[: Allowance.MOST])
+    assert not any(answers[: page_socket.MOST_TOKENS])
     assert any(answer and "Wait a moment" in answer for answer in answers)
     assert caller.close_code() == WSCloseCode.POLICY_VIOLATION
     assert site.call().start()

@@ -4,7 +4,7 @@ import json
 
 import ctss
 from ctss._home import logins
-from ctss._page import sessions
+from ctss._server import hall
 
 
 def dial(site):
@@ -76,7 +76,7 @@ def test_the_interrupt_and_quit_keys(ctss_site):
 
 def test_an_abandoned_tab_frees_its_account_for_a_visitor_who_was_turned_away(ctss_site, monkeypatch):
     monkeypatch.setattr(logins, "VISITORS", ["V01"])
-    monkeypatch.setattr(sessions, "GRACE", 0)
+    monkeypatch.setattr(hall, "GRACE", 0)
     first, second = dial(ctss_site), dial(ctss_site)
     type_line(first, "login visitor", "command")
     second.ask("send", text="login visitor")

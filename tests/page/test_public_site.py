@@ -9,7 +9,7 @@ import aiohttp
 import pytest
 
 import ctss
-from ctss._page import replay
+from ctss._page import eliza_session
 from ctss._server.addresses import PublicUrl, visitor_address
 from ctss._server.limits import Limits
 from ctss._server.transcripts import Transcripts
@@ -120,7 +120,7 @@ def test_a_replay_is_checked_and_bounded(site, monkeypatch):
     assert "error" not in start(("a", "A"), ("b", "AGAIN B"))
     assert start(("a", "A"), ("b", "B"))["turn"] == 2
     assert "too long" in start(*[("a", "A")] * 1001)["error"]
-    monkeypatch.setattr(replay, "MOST_INSTRUCTIONS", 100)
+    monkeypatch.setattr(eliza_session, "MOST_INSTRUCTIONS", 100)
     assert "too long" in start(("a", "A"), ("b", "AGAIN B"))["error"]
 
 
@@ -141,4 +141,4 @@ def test_transcripts_are_kept_only_on_request_and_after_a_warning(open_site, tmp
     with (tmp_path / "kept" / "turns.csv").open(encoding="utf-8-sig", newline="") as file:
         rows = [(row["conversation"] == first["transcript"], row["say"]) for row in csv.DictReader(file)]
     assert rows == [(True, "'=one"), (True, "'two"), (False, "'other")]
-    assert json.loads((tmp_path / "kept" / f"{first['transcript']}.json").read_text())["format"] == 2
+    assert json.loads((tmp_path / "kept" / f"{first['transcript']}.json").read_text())["format"] == 3

@@ -5,8 +5,9 @@ import json
 import threading
 
 import ctss
-from ctss._eliza.running import RunningEliza
-from ctss._page import eliza_session
+from ctss._eliza.bare import BareEliza
+from ctss._server import page_socket
+from ctss._slices import pause
 
 
 def test_replies_are_those_of_the_python_api(site):
@@ -53,7 +54,7 @@ def test_a_full_server_says_so_until_an_abandoned_tab_is_given_up(site):
 
 
 def test_a_silent_visitor_is_hung_up_on(site, monkeypatch):
-    monkeypatch.setattr(eliza_session, "IDLE", 0)
+    monkeypatch.setattr(page_socket, "IDLE", 0)
     caller = site.call()
     caller.start()
     caller.wait_for("freed")
@@ -121,7 +122,6 @@ def test_a_dropped_files_bytes_are_decoded_as_the_commands_do(site):
 
 
 def test_a_class_in_step_gets_the_right_replies_and_can_look_back(site):
-    """Turns that keep others waiting leave no checkpoints, so looking back replays more."""
     lines = ["My job bores me.", "You are slow.", "Why?", "Nothing", "I am sad."] * 2
     with ctss.System() as system, system.eliza() as doctor:
         expected = [doctor.say(line) for line in lines]
@@ -142,27 +142,32 @@ def test_a_class_in_step_gets_the_right_replies_and_can_look_back(site):
             assert other.say(lines[-1]) == expected[-1]
 
 
-def test_only_brief_turns_are_taken_in_the_event_loop(site, monkeypatch):
-    """A long one is taken again in a thread, and comes out the same."""
-    lines, threads, take_turn = (
-        ["My job bores me.", "You are slow.", "Why?", "Nothing"],
-        [],
-        RunningEliza.take_turn,
-    )
+def test_a_reply_does_not_wait_for_turns_that_loop(site, monkeypatch):
+    """The loops last until the other visitor has been answered."""
+    looping, answered, run = [], threading.Event(), BareEliza.run
 
-    def noting(eliza, typed, *deadline):
-        threads.append((lines.index(typed), threading.current_thread().name.startswith("web")))
-        return take_turn(eliza, typed, *deadline)
+    def endless(eliza, limit):
+        if eliza in looping or len(looping) < 4:
+            looping.append(eliza)
+            while not answered.is_set():
+                pause()
+        return run(eliza, limit)
 
-    with ctss.System() as system, system.eliza() as doctor:
-        expected = [doctor.say(line) for line in lines]
+    *loopers, other = callers = [site.call() for _ in range(5)]
+    for caller in callers:
+        caller.start()
+    monkeypatch.setattr(BareEliza, "run", endless)
+    for caller in loopers:
+        site.run(caller.socket.send_json({"do": "type", "text": "Men are all alike."}))
+    while len(looping) < 4:
+        other.ask("script", tape=300)
+    reply = other.say("Men are all alike.")["reply"]
+    answered.set()
+    assert {caller._receive()["turn"]["reply"] for caller in loopers} == {reply}
+
+
+def test_the_lamps_are_lit_before_the_first_reply(site):
     caller = site.call()
     caller.start()
-    next(iter(site.conversations._open))._template.make_ready()
-    monkeypatch.setattr(RunningEliza, "take_turn", noting)
-    replies = [caller.say(line)["reply"] for line in lines[:2]]
-    monkeypatch.setattr("ctss._eliza.guest._SLICE", 500)
-    replies += [caller.say(line)["reply"] for line in lines[2:]]
-    assert replies == expected
-    assert threads[:3] == [(0, False), (1, False), (2, False)]
-    assert threads[-2:] == [(2, True), (3, True)]
+    caller.ask("watch", on=True)
+    assert caller.wait_for("panel")["lamps"]["ic"].strip("0")

@@ -12,14 +12,20 @@ from ctss._disk.names import FileName
 from ctss._eliza import source_maps
 from ctss._eliza.narration.original import OriginalNarrator
 from ctss._eliza.narration.published import PublishedNarrator
+from ctss._eliza.selection import PROGRAMS
 from ctss._page.think import turn, watcher
 from ctss._programs.build import build
 from ctss._programs.folder import ProgramFolder
 from ctss._programs.maps.model import SourceMap
+from ctss._store import BUDGET, STORE
 from emu7094 import CORE_B
 
 STAGES = ["scan", "choose", "decompose", "reassemble", "print"]
 ENDLESS = "(HI)\nSTART\n(PING ((0) (=PONG)))\n(PONG ((0) (=PING)))\n(NONE ((0) (GO ON)))\n()"
+
+
+def watched_turns():
+    return [kept for kept, _ in STORE._kept.values() if isinstance(kept, turn.WatchedTurn)]
 
 
 class Watching:
@@ -71,7 +77,7 @@ def written(found):
 
 @pytest.fixture(autouse=True)
 def _as_fast_as_a_test_asks(monkeypatch):
-    monkeypatch.setattr("ctss._server.guard.Allowance.MOST", 10_000)
+    monkeypatch.setattr("ctss._server.page_socket.MOST_TOKENS", 10_000)
 
 
 def talk(site, *lines, version=1966, **script):
@@ -117,7 +123,7 @@ def test_a_turn_under_ctss(ctss_site, garden, version):
     page = talk(ctss_site, *GARDEN_TALK, version=version, text=garden)
     check_the_garden(page)
     watching = Watching(page)
-    source_map = next(iter(ctss_site.conversations._templates._known.values())).source_map()
+    source_map = source_maps.source_map(ctss_site.conversations.edition(), PROGRAMS[version].account)
     narrator = OriginalNarrator if version == 1965 else PublishedNarrator
     marks = [mark for method in vars(narrator).values() for mark in getattr(method, "marks", ())]
     assert [mark for mark in marks if mark.address(source_map) is None] == []
@@ -188,7 +194,7 @@ def test_a_crash_opens_at_the_crash_and_leads_back_to_its_cause(ctss_site, digit
 def test_only_the_programs_own_core_can_be_seen(system):
     with system.eliza(script=100) as eliza:
         eliza.say("men are all alike")
-        watched = turn.WatchedTurn(eliza, 1, eliza.turns[0])
+        watched = turn.WatchedTurn(eliza, 1)
     chance, length = random.Random(1), watched.scenes[-1].time - watched.scenes[0].time
     with watched.within(math.inf):
         for offset in [*chance.sample(range(length), 20), *range(length - 6000, length, 300)]:
@@ -207,11 +213,11 @@ def test_an_endless_script_is_told_in_brief_and_takes_bounded_time_and_memory(si
     assert watching.view["place"] == [watching.outline["fault"], 0]
     assert "has been there before" in watching.scenes[watching.outline["cause"]]["text"]
     assert len(watching.scenes) < 120 and "untold" in watching.outline["note"]
-    (watched,) = watcher._TURNS._kept.values()
+    (watched,) = watched_turns()
     assert len(watched.engine.timeline._checkpoints) <= 6
-    monkeypatch.setattr(watcher, "SECONDS_TO_MOVE", 0)
+    monkeypatch.setattr(watcher, "WORK_TO_MOVE", -1)
     assert "too long" in watching.ask(move="back")["error"]
-    monkeypatch.setattr(watcher, "SECONDS_TO_MOVE", 60)
+    monkeypatch.setattr(watcher, "WORK_TO_MOVE", 10**10)
     assert watching(move="back")["frames"][0]["routine"] == "ANSWER"
 
 
@@ -226,17 +232,16 @@ def test_a_long_line_and_many_memories_make_a_small_answer(site, garden):
     assert len(json.dumps(watching.go_to("It fits"))) < 120_000
 
 
-def test_pages_share_a_few_machines_and_any_server_can_carry_on(open_site, monkeypatch):
-    monkeypatch.setattr(watcher._TURNS, "most", 2)
+def test_a_dropped_turn_is_taken_again_and_any_server_can_carry_on(open_site):
     site = open_site()
     watchers = [Watching(talk(site, f"I am {mood}")) for mood in ("sad", "glad", "tired")]
-    assert len(watcher._TURNS) == 2
+    STORE.start_afresh(BUDGET)
     for watching in watchers:
         watching.go_to("It fits")
         assert watching.outline["say"].split()[-1].upper() in watching.drawn("parts")
     seen = watching(move="step")
     site.close()
-    assert len(watcher._TURNS) == 0
+    assert not watched_turns()
     watching.page = talk(open_site(), "I am tired")
     assert watching() == seen
 
@@ -312,7 +317,7 @@ def test_a_foreign_program_is_shown_by_its_source_or_else_its_instructions(
     lost = {FileName("DOCTOR", name): text.to_cards(["LOST"]) for name in ("MAD", "BCD")}
     system._service.write("DOCTOR", lost)
     monkeypatch.setenv("EMU7094_CACHE", str(tmp_path / "other cache"))
-    source_maps._MAPS._kept.clear()
+    STORE.start_afresh(BUDGET)
     watching = Watching(talk(later := open_site(system._service), "bonjour"))
     assert "only its instructions" in watching.outline["note"] and watching.view["source"] is None
     assert watching(move="step")["instructions"] and watching.view["place"] == [0, 1]

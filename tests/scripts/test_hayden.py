@@ -173,13 +173,6 @@ def test_it_is_given_to_the_1966_program_unless_another_is_named(system):
         assert (eliza.version, eliza.system, eliza.ended) == (1966, "ctss", True)
 
 
-def test_a_program_that_cannot_be_asked_for_a_memory_is_passed_over(system, monkeypatch):
-    monkeypatch.setattr("ctss._scripts.translation.ASK_FOR_MEMORY", "+OTHER")
-    with system.eliza(HARBOUR) as eliza:
-        assert {typed: eliza.say(typed) for typed in TURNS} == TURNS
-        assert (eliza.system, "ctss build" in eliza._template.advice) == ("stand-alone", True)
-
-
 def test_the_1965_program_is_refused_it_by_line():
     with pytest.raises(ScriptError, match=r"harbour, line 14: error .*Use the 1966 ELIZA"):
         parse_script(HARBOUR, "harbour").cards(1965)

@@ -82,19 +82,19 @@ def test_published_scripts_play(start, shared, name):
         assert doctor.notice is None
 
 
-def test_a_crash_on_a_number_is_shown_explained_and_survived(system, digits):
+def test_a_crash_on_a_number_is_shown_explained_and_survived(system):
     with system.eliza(200) as doctor:
-        assert "PROTECTION MODE VIOLATION" in doctor.say("I am 42 years old.")
+        assert "PROTECTION MODE VIOLATION" in doctor.say("I am 42 years old.", digits=True)
         assert "1965" in doctor.notice
         assert doctor.say("Men are all alike.") == "IN WHAT WAY"
 
 
-def test_no_number_hangs_the_conversation(system, digits):
+def test_no_number_hangs_the_conversation(system):
     notices = []
     with system.eliza(200) as doctor:
         for number in (0, 2, 7, 12, 24, 42, 99, 100, 365, 999, 1966, 7094, 20000, 123456789):
             for text in (f"I am {number} today", f"you are {number} today", f"my {number} cats"):
-                doctor.say(text)
+                doctor.say(text, digits=True)
                 notices.append(doctor.notice or "")
         assert doctor.say("Perhaps.") == "YOU DON'T SEEM QUITE CERTAIN"
     assert any("has stopped" in notice for notice in notices)
@@ -134,7 +134,7 @@ def test_the_default_is_the_original_with_script_100(home, command):
         "Men are all alike.",
         "DID YOU THINK THEY MIGHT NOT BE ALL ALIKE",
     )
-    assert second.keys() == {"say", "reply", "instructions", "seconds"}
+    assert second.keys() == {"say", "reply", "instructions", "seconds", "typed"}
     assert "notice" in third
 
 

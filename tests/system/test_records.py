@@ -11,7 +11,7 @@ import time
 import pytest
 
 import ctss
-from ctss._eliza import checkpoints, template
+from ctss._store import BUDGET, MACHINE, STORE
 from emu7094 import text_to_words
 
 SCRIPT = """(HELLO)
@@ -95,24 +95,25 @@ def test_saved_and_pickled_conversations_carry_on(where, doctor, tmp_path):
         assert replies(again, "rain", "my dog") == ["BACK TO CAT", "SECOND"]
 
 
-def test_machines_are_bounded_and_a_dropped_one_is_replayed(monkeypatch):
-    monkeypatch.setattr(checkpoints._CURRENT, "most", 2)
-    monkeypatch.setattr(template._MACHINES, "most", 2)
+def test_machines_are_bounded_and_a_dropped_one_is_replayed(request):
+    request.addfinalizer(lambda: STORE.start_afresh(BUDGET))
+    STORE.start_afresh(6 * MACHINE)
     system = ctss.System()
     doctors = [system.eliza(SCRIPT.replace("HELLO", f"HELLO {letter}")) for letter in "ABCD"]
     for expected in ("FIRST", "SECOND", "THIRD"):
         assert {doctor.say("my cat") for doctor in doctors} == {expected}
-        assert len(checkpoints._CURRENT) == len(template._MACHINES) == 2
+        assert 0 < STORE.used <= 6 * MACHINE
 
 
 def test_checkpoints_do_not_grow_with_the_turns_and_go_with_the_conversation():
     gc.collect()
-    before, doctor = len(checkpoints._EARLIER), ctss.System().eliza(SCRIPT)
+    doctor = ctss.System().eliza(SCRIPT)
+    before = STORE.used
     replies(doctor, *["rain"] * 500)
-    assert 0 < len(checkpoints._EARLIER) - before <= 8
+    assert MACHINE < STORE.used - before <= 6 * MACHINE
     del doctor
     gc.collect()
-    assert len(checkpoints._EARLIER) == before
+    assert STORE.used == before
 
 
 def test_past_the_limit_it_is_full():
@@ -178,15 +179,16 @@ def test_a_fork_holds_nobody_elses_typing_and_stores_nothing(system):
         line.run("zebras zebras")
         system.eliza(200).say("my zebras zebras")
         doctor = system.eliza(100, raw=True)
-    assert text_to_words("ZEBRAS")[0] not in doctor._eliza_after(0).guest.machine.core.tolist()
+    assert text_to_words("ZEBRAS")[0] not in doctor.eliza_after(0).guest.machine.core.tolist()
     before = system.files("v01")
     replies(doctor, "", "555")  # the 1965 program writes its script to that tape, and ends
     assert (system.files("v01"), doctor.turns[-1].crashed) == (before, False)
 
 
-def test_a_crash_is_a_field_and_can_be_taken_back(system, digits):
+def test_a_crash_is_a_field_and_can_be_taken_back(system):
     doctor = system.eliza(200)
-    replies(doctor, "My dog is ill", "I am 42 years old.")
+    doctor.say("My dog is ill")
+    doctor.say("I am 42 years old.", digits=True)
     assert (doctor.turns[-1].crashed, doctor.why) == (True, None)
     doctor.rewind()
     assert doctor.notice is None
@@ -205,11 +207,15 @@ def test_a_crash_is_a_field_and_can_be_taken_back(system, digits):
         ("I want newkey", None),
     ],
 )
-def test_misfires_are_named(system, typed, misfire, digits):
+def test_misfires_are_named(system, typed, misfire):
     doctor = system.eliza(200)
-    doctor.say(typed)
+    doctor.say(typed, digits=True)
     turn = doctor.turns[0]
-    assert (turn.misfire, bool(turn.notice), turn.crashed) == (misfire, bool(misfire), False)
+    assert (turn.misfire, bool(turn.notice), turn.crashed) == (
+        misfire,
+        bool(misfire) or "1966" in typed,
+        False,
+    )
 
 
 def test_a_taught_script_plays_as_the_taught_program_does(system, shared):

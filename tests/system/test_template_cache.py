@@ -4,7 +4,7 @@ import pytest
 
 import ctss
 from ctss._eliza import template
-from ctss._eliza.conversations import Conversations
+from ctss._home.conversation import Conversations
 from ctss._scripts import parse_script
 
 LINES = ["My mother hates me.", "I am 25 years old", "Perhaps"]
@@ -28,9 +28,10 @@ def boots(monkeypatch):
 
 def talk(script=200):
     """As a new process would."""
-    with Conversations().start(script) as doctor:
+    conversations = Conversations()
+    with conversations.start(conversations.select(script)) as doctor:
         said = [doctor.greeting, *map(doctor.say, LINES)]
-        return said, doctor.turns, doctor._eliza_after(len(LINES)).guest.machine
+        return said, doctor.turns, doctor.eliza_after(len(LINES)).guest.machine
 
 
 def test_the_second_start_boots_nothing_and_ends_in_the_same_state(cache, boots):
@@ -41,11 +42,11 @@ def test_the_second_start_boots_nothing_and_ends_in_the_same_state(cache, boots)
 
 def test_a_damaged_file_or_that_of_another_script_is_ignored(cache, boots):
     said = talk()[0]
-    [file] = cache.glob("*/templates_*")
+    [file] = cache.glob("*/template_*")
     file.write_bytes(file.read_bytes()[:-1000])
     assert talk()[0] == said
     talk(100)
-    [other] = {*cache.glob("*/templates_*")} - {file}
+    [other] = {*cache.glob("*/template_*")} - {file}
     other.replace(file)
     assert (talk()[0], len(boots)) == (said, 4)
 
@@ -60,4 +61,4 @@ def test_a_script_that_has_been_replaced_is_loaded_afresh(cache):
 def test_a_script_of_ones_own_is_not_kept(cache):
     with ctss.System() as system, system.eliza(SCRIPT) as doctor:
         assert doctor.say("say secret") == "SECRET"
-    assert not [*cache.glob("*/templates_*")]
+    assert not [*cache.glob("*/template_*")]

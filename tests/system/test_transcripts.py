@@ -42,9 +42,10 @@ def test_the_original(system, transcript):
     with system.eliza(transcript["script"], raw=True) as doctor:
         assert doctor.greeting == transcript["greeting"]
         for turn in transcript["turns"]:
-            assert doctor.notice is None
             assert doctor.say(turn["say"]) == turn["reply"], turn["say"]
-        assert (doctor.notice is not None) == ("ends" in transcript)
+        told = [turn for turn in doctor.turns if turn.notice and not turn.cause]
+        assert told in ([], doctor.turns[-1:])
+        assert ("started again" in (doctor.notice or "")) == ("ends" in transcript)
 
 
 def evened(reply):

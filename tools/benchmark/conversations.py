@@ -6,14 +6,15 @@ import resource
 import statistics
 import time
 from collections.abc import Callable, Iterator
+from datetime import datetime
 from pathlib import Path
 from typing import Any
 
 import aiohttp
 
 import ctss
-from ctss._home import private
 from ctss._home.ownership import connect
+from ctss._supervisor import private
 
 from . import servers
 from .system import CLASS, SAID
@@ -59,7 +60,7 @@ def _resident_mb() -> float:
 
 def _forks(home: Path) -> Iterator[Row]:
     with connect(home) as service:
-        booted = private.log_in(service.clean_disks())
+        booted = private.log_in(service.clean_disks(), datetime.now())
     before, forks = _resident_mb(), []
     yield "A fork of a booted CTSS", _median(lambda: forks.append(booted.fork()), _FORKS), "ms"
     yield "Its memory", (_resident_mb() - before) / _FORKS, "MB"

@@ -14,6 +14,7 @@ from ctss._debugger.commands import Commands
 from ctss._debugger.engine import Engine
 from ctss._debugger.session import start
 from ctss._debugger.timeline import MOST_CHECKPOINTS
+from ctss._home.computer import COMPUTER
 
 from .system import SAID
 
@@ -25,7 +26,7 @@ _TYPED = ["200", *(line for text in SAID for line in (text, ""))]
 def rows(home: Path) -> Iterator[Row]:
     yield "`ctss debug eliza eliza`, from the shell to its first answer", _from_the_shell(home), "s"
     with ctss.System(home) as system:
-        first = start(system._service.clean_disks(), "eliza", "eliza")
+        first = start(system._service.clean_disks(), "eliza", "eliza", COMPUTER)
 
     def talking(*lines: str) -> Commands:
         commands = Commands(Engine(first.timeline.now.guest.fork(), first.map))

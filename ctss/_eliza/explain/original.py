@@ -10,7 +10,8 @@ from dataclasses import replace
 from itertools import islice
 
 from ..._debugger.slip import BrokenListError, List
-from ..original_core import Places, Variables, head, written
+from ..._programs.maps.model import Module
+from ..original_core import Variables, head, written
 from .explanation import Explanation
 
 _MEMORY_TURN = 4
@@ -18,10 +19,10 @@ _MOST_MEMORIES = 10  # that are shown, of the hundreds that a long conversation 
 _BUILT_IN = {1: "PLEASE CONTINUE", 2: "HMMM", 3: "GO ON , PLEASE", 4: "I SEE"}  # by LIMIT
 
 
-def from_core(core: memoryview, places: Places, reply: str) -> Explanation | None:
+def from_core(core: memoryview, main: Module | None, reply: str) -> Explanation | None:
     """None if the core does not account for the reply, as after a lesson or a crash."""
     try:
-        return _Program(core, places).explain(reply)
+        return _Program(core, main).explain(reply)
     except BrokenListError:
         return None
 

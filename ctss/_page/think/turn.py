@@ -1,6 +1,5 @@
 """A turn that is taken again on a machine of its own, and can be visited anywhere between its two ends."""
 
-import time as host_time
 from bisect import bisect_right
 from collections import Counter
 from collections.abc import Callable, Iterator
@@ -10,15 +9,15 @@ from ..._debugger.engine import Engine, Reason
 from ..._debugger.expressions import Expression
 from ..._debugger.timeline import EVERYWHERE, Bounds
 from ..._debugger.values import RefusedError
-from ..._eliza.conversation import Conversation
+from ..._eliza.dialogue import Dialogue
 from ..._eliza.narration.narrator import Narrator, Reading, Scene, Stage
 from ..._eliza.narration.original import OriginalNarrator
 from ..._eliza.narration.published import PublishedNarrator
-from ..._eliza.record import Turn
+from ..._eliza.source_maps import source_map
 from ..._errors import Error
 
 MOST_INSTRUCTIONS = 200_000_000  # of a turn; the 1966 program gives up a loop within this
-SECONDS_TO_OPEN, SECONDS_TO_MOVE = 6.0, 2.0  # of the host's processor
+WORK_TO_OPEN, WORK_TO_MOVE = 1_200_000_000, 400_000_000  # instructions, with all that are run again
 _CHECKPOINTS, _LOOK_BACK = 6, 64_000
 _MOST_VISITS = 250  # to a statement, after which the narrator hears of no more
 _SLICES = 24  # the scenes of a turn that nothing can be told of
@@ -44,15 +43,16 @@ MOVES: dict[str, Callable[[Engine, int], object]] = {
 class WatchedTurn:
     """For one thread at a time. It is always at an instruction of the program's, never the supervisor's."""
 
-    def __init__(self, conversation: Conversation, number: int, turn: Turn) -> None:
+    def __init__(self, dialogue: Dialogue, number: int) -> None:
         """`number` counts from 1."""
-        self.turn, self.template = turn, conversation._template
-        source_map, eliza = self.template.source_map(), conversation._eliza_after(number - 1)
-        self.engine = Engine(eliza.guest, source_map, Bounds(_CHECKPOINTS, _LOOK_BACK))
-        self.narrator = _NARRATORS[conversation.version](source_map)
-        for line in eliza.lines_for(turn.say)[0]:
+        self.turn, self.selection = dialogue.record.turns[number - 1], dialogue.selection
+        program_map = source_map(self.selection.edition, self.selection.program.account)
+        eliza = dialogue.eliza_after(number - 1)
+        self.engine = Engine(eliza.guest, program_map, Bounds(_CHECKPOINTS, _LOOK_BACK))
+        self.narrator = _NARRATORS[dialogue.version](program_map)
+        for line in eliza.lines_of(self.turn):
             self.engine.type(line)
-        with self.within(SECONDS_TO_OPEN):
+        with self.within(WORK_TO_OPEN):
             self._follow()
 
     @property
@@ -60,8 +60,8 @@ class WatchedTurn:
         return self.narrator.scenes
 
     @contextmanager
-    def within(self, seconds: float) -> Iterator[None]:
-        self.engine.timeline.bounds.deadline = host_time.thread_time() + seconds
+    def within(self, work: int) -> Iterator[None]:
+        self.engine.timeline.bounds.work = work
         try:
             yield
         finally:
@@ -79,7 +79,7 @@ class WatchedTurn:
     # Taking the turn again
 
     def _follow(self) -> None:
-        engine, timeline, program = self.engine, self.engine.timeline, self.template.program
+        engine, timeline, program = self.engine, self.engine.timeline, self.selection.program
         last = engine.time + min(program.most_work, MOST_INSTRUCTIONS)
         in_mad = {
             start for module in engine.map.modules if module.language == "MAD" for start in module.starts

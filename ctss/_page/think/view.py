@@ -26,20 +26,20 @@ _NO_SOURCE = "This program's source is not on this system, so only its instructi
 
 def outline(watched: WatchedTurn) -> Message:
     """The turn as a whole."""
-    scenes, source_map, template = watched.scenes, watched.engine.map, watched.template
+    scenes, source_map, selection = watched.scenes, watched.engine.map, watched.selection
     is_told = bool(watched.narrator.tellings)
     fault = next((n for n, scene in enumerate(scenes) if scene.kind == "fault"), None)
     causes = (n for n, scene in enumerate(scenes) if scene.kind == "cause")
     notes = [
-        template.foreign and template.warning,
-        template.foreign and is_told and "Our sentences were written for the usual program, and may not fit.",
+        selection.origin and selection.warning,
+        selection.origin and is_told and "Our sentences were written for the usual program, and may not fit.",
         not is_told and (_UNTOLD if source_map.statements else _NO_SOURCE),
         watched.narrator.is_abridged and "This turn is long, so some of what it repeats goes untold.",
     ]
     return {
         "say": watched.turn.say,
         "reply": watched.turn.reply,
-        "version": None if template.foreign else template.program.version,
+        "version": None if selection.origin else selection.program.version,
         "scenes": [
             {"stage": scene.stage.name.lower() if is_told else "run", "text": scene.text, "kind": scene.kind}
             | {"at": scene.time - scenes[0].time}

@@ -29,8 +29,8 @@ _MOST_WORK = 500_000_000  # instructions to compile one file; ELIZA's main progr
 class Directory:
     """`user` is an account whose home it is. Nothing is written but on a fork of the disks."""
 
-    def __init__(self, disks: Disks, folder: Folder, user: str | None) -> None:
-        self.folder, self.user, self._disks = folder, user, disks
+    def __init__(self, disks: Disks, folder: Folder, user: str | None, now: datetime) -> None:
+        self.folder, self.user, self._disks, self._now = folder, user, disks, now
         self._files = FileSystem(disks)
         self._sources: dict[FileName, Source] = {}
         self._compiled: dict[FileName, tuple[Deck, Listing] | None] = {}
@@ -101,7 +101,7 @@ class Directory:
     @cached_property
     def _ctss(self) -> PrivateCtss:
         progress(f"Compiling listings of {self.folder.name}'s sources, on a copy of the system")
-        return private.log_in(self._disks, datetime.now(), self.user)
+        return private.log_in(self._disks, self._now, self.user)
 
 
 def _listing(source: FileName, words: list[int]) -> Listing:

@@ -17,8 +17,8 @@ from ..._disk.filesystem import FileSystem
 from ..._disk.names import PROBLEM, SYSTEM, FileName, Folder
 from ..._disk.orders import PORTER
 from ..._errors import AccountError, FileError
+from ..._host import Host
 from ..decks import MAIN, Deck
-from .cache import cached
 from .directory import Directory
 from .listing import Listing, Loading
 from .model import ADDRESS, Module, SourceMap
@@ -37,9 +37,9 @@ def saved_core(words: Sequence[int], name: FileName) -> Sequence[int]:
     return words[_CORE : _CORE + (words[0] & ADDRESS)]
 
 
-def map_program(disks: Disks, user: str, program: str) -> SourceMap:
+def map_program(disks: Disks, user: str, program: str, host: Host) -> SourceMap:
     """The map of an account's PROGRAM SAVED. `disks` are clean ones, which nobody else is using."""
-    name, directories = FileName(program, "SAVED"), _directories(disks, user, program)
+    name, directories = FileName(program, "SAVED"), _directories(disks, host, user, program)
     core = saved_core(directories[0].read(name), name)
     digest = hashlib.sha256(f"{program} {disks.labels.get('sources')}".encode() + array("q", core).tobytes())
     for directory in directories:
@@ -49,29 +49,33 @@ def map_program(disks: Disks, user: str, program: str) -> SourceMap:
                     digest.update(
                         f"{directory.folder}{file}".encode() + array("q", directory.read(file)).tobytes()
                     )
-    return cached(
-        digest.hexdigest(), lambda: _Mapper(core, directories, program).map().to_json(), SourceMap.from_json
-    )
+    if kept := host.read_cache(key := f"map {digest.hexdigest()}"):
+        return SourceMap.from_json(kept.decode())
+    made = _Mapper(core, directories, program).map()
+    host.write_cache(key, made.to_json().encode())
+    return made
 
 
-def map_master_copy(disks: Disks, account: str, with_sources: Disks, only_main: bool = True) -> SourceMap:
+def map_master_copy(
+    disks: Disks, account: str, with_sources: Disks, host: Host, only_main: bool
+) -> SourceMap:
     """What visitors are given from an account. Its main program alone takes much less time.
 
     Visitors may be shown this map, so it draws on no other account's sources but SLIP's.
     """
     name = FileName(account, "SAVED")
     core = saved_core(FileSystem(disks).read(PORTER, name), name)
-    own, *others = _directories(with_sources, account, None if only_main else account)
+    own, *others = _directories(with_sources, host, account, None if only_main else account)
     shared = [directory for directory in others if directory.user == _SLIP or directory.folder == _LIBRARIES]
     return _Mapper(core, [own, *shared], account).map(only_main)
 
 
-def map_core(disks: Disks, user: str, core: Sequence[int]) -> SourceMap:
+def map_core(disks: Disks, user: str, core: Sequence[int], host: Host) -> SourceMap:
     """The map of a core image that was linked, by whatever means, from one account's decks."""
-    return _Mapper(core, _directories(disks, user), user.upper()).map()
+    return _Mapper(core, _directories(disks, host, user), user.upper()).map()
 
 
-def _directories(disks: Disks, user: str, program: str | None = None) -> list[Directory]:
+def _directories(disks: Disks, host: Host, user: str, program: str | None = None) -> list[Directory]:
     """The user's. For a program, also the one that it is linked to, the other accounts', and CMFL04."""
     files = FileSystem(disks)
     accounts = parse(files.read(SYSTEM, ACCOUNTS))
@@ -86,7 +90,7 @@ def _directories(disks: Disks, user: str, program: str | None = None) -> list[Di
         existing = files.folders()
         folders += [f for f in sorted(users) if f in existing and not f.name.startswith("CMFL")]
         folders += [_LIBRARIES]
-    return [Directory(disks, folder, users.get(folder)) for folder in dict.fromkeys(folders)]
+    return [Directory(disks, folder, users.get(folder), host.now()) for folder in dict.fromkeys(folders)]
 
 
 @dataclass

@@ -3,17 +3,20 @@
 import asyncio
 import socket
 from collections.abc import AsyncIterator
-from concurrent.futures import ThreadPoolExecutor
 from contextlib import asynccontextmanager, suppress
 from functools import partial
 
-from ..._eliza import standalone
+from ..._eliza import bare
+from ..._errors import Error
 from ..._line import Line
 from ..._supervisor.lines import ALL_IN_USE, PUBLIC_LINES
 from .. import log, transcripts
 from ..addresses import parse_address
+from ..limits import Share
+from ..lines import dialled
 from ..site import Site
 from .caller import Caller
+from .standalone import StandAloneLine
 
 _BANNER = """\
 IBM 7094 with CTSS. Try: login eliza (password eliza), r eliza, 200; end each input with an empty line.
@@ -21,7 +24,7 @@ As in 1965, # rubs out a character, and @ and ? wipe out the line. Backspace and
 Ctrl-C interrupts, Ctrl-\\ quits a program, and logout hangs up. For an account of your own: login visitor.
 CTSS has no help command. The manual's docs/programming.md lists its commands.
 """
-_STAND_ALONE_BANNER = f"{standalone.NOTICE}\nType a line and press Enter. Ctrl-D hangs up.\n\n"
+_STAND_ALONE_BANNER = f"{bare.NOTICE}\nType a line and press Enter. Ctrl-D hangs up.\n\n"
 _UNREAD = 32_768  # bytes in the socket; left alone it takes megabytes, which CTSS would have to print
 _GOODBYE = 1.0  # seconds for a client to take the last of its output
 
@@ -29,16 +32,20 @@ _GOODBYE = 1.0  # seconds for a client to take the last of its output
 class _Answerer:
     def __init__(self, site: Site) -> None:
         self._site = site
-        self.threads = ThreadPoolExecutor(3 * PUBLIC_LINES, "telnet")  # each caller reads, types and signals
         self.calls: set[asyncio.Task[None]] = set()
         self._talking = asyncio.Semaphore(PUBLIC_LINES)
 
-    def _dial(self) -> Line:
-        site = self._site
-        if site.service:
-            return site.service.dial()
-        keep = transcripts.Transcript(site.transcripts).keep if site.transcripts else None
-        return standalone.StandAloneLine(site.conversations.start(), keep)
+    async def _dial(self, share: Share) -> Line:
+        if self._site.service:
+            return await asyncio.to_thread(self._site.service.dial)
+        return await self._site.jobs.run(share, partial(StandAloneLine, self._site, share))
+
+    async def _talk(self, caller: Caller, share: Share) -> None:
+        try:
+            async with self._talking, dialled(partial(self._dial, share), share) as line:
+                await caller.talk(line, self._banner)
+        except Error as error:
+            caller.print(f"{error}\n")
 
     @property
     def _banner(self) -> str:
@@ -54,15 +61,14 @@ class _Answerer:
 
     async def _serve(self, reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
         writer.get_extra_info("socket").setsockopt(socket.SOL_SOCKET, socket.SO_SNDBUF, _UNREAD)
-        caller = Caller(reader, writer, self.threads)
+        caller = Caller(reader, writer)
         share = self._site.limits.share_of(parse_address((writer.get_extra_info("peername") or [None])[0]))
         try:
             if self._talking.locked():
                 log.refusal(share.name, "the server is full")
                 caller.print(f"{ALL_IN_USE}\n")
             else:
-                async with self._talking:
-                    await caller.talk(partial(share.dial, self._dial), self._banner)
+                await self._talk(caller, share)
             with suppress(OSError):  # closing with input unread would reset the connection, and lose output
                 writer.write_eof()
                 async with asyncio.timeout(_GOODBYE):
@@ -90,4 +96,3 @@ async def serve_telnet(site: Site, address: str, port: int) -> AsyncIterator[int
         for call in answerer.calls:
             call.cancel()
         await asyncio.gather(*answerer.calls, return_exceptions=True)
-        answerer.threads.shutdown(wait=False)

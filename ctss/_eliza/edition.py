@@ -1,0 +1,33 @@
+"""An installed system at one moment, as conversations see it."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from emu7094 import Disks
+
+from .._host import Host
+
+
+@dataclass(frozen=True)
+class Catalog:
+    """The ELIZAs and scripts that visitors are given, by their contents."""
+
+    #: The digest of each program, by its account, and of each script, by its number.
+    programs: dict[str, str]
+    tapes: dict[int, str]
+    #: For each program that is not the kit's or ours, where it came from.
+    foreign: dict[str, str]
+    #: A digest of the kit's files, if the system was installed from one.
+    kit: str | None
+
+
+@dataclass(frozen=True, eq=False)
+class Edition:
+    """A change to the catalog makes a new one."""
+
+    catalog: Catalog
+    #: Clean ones, with nothing unsaved. They are only read and forked.
+    disks: Disks
+    #: Gives the disks as they were before anyone had used them, if those have been kept.
+    as_installed: Callable[[], Disks | None]
+    host: Host
