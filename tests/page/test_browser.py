@@ -39,11 +39,11 @@ def test_a_conversation_by_keyboard_is_explained_saved_and_survives_a_reload(sit
     expect(page.locator("#line")).to_be_focused()
     expect(say(page, lines[1])).to_contain_text(replies[1])
     assert saved(page, "Save text").splitlines() == [
-        doctor.greeting,
-        lines[0],
-        replies[0],
-        lines[1],
-        replies[1],
+        f"ELIZA: {doctor.greeting}",
+        f"You: {lines[0]}",
+        f"ELIZA: {replies[0]}",
+        f"You: {lines[1]}",
+        f"ELIZA: {replies[1]}",
     ]
     assert json.loads(saved(page, "Save JSON")) == json.loads((tmp_path / "saved.json").read_text())
 
@@ -115,7 +115,7 @@ def test_weizenbaums_eliza_and_a_plain_line_at_once(ctss_site, session):
     one, other = session(ctss_site), session(ctss_site)
     start(one)
     expect(one.locator("#paper")).to_contain_text("LOGGED IN")
-    other.get_by_role("button", name="Log in to CTSS yourself").click()
+    other.get_by_role("button", name="Log in to MIT").click()
     other.locator("#line").fill("login guest")
     other.keyboard.press("Enter")
     expect(other.locator("#line")).to_have_attribute("type", "password")

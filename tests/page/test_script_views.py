@@ -76,7 +76,7 @@ def test_no_draft_is_lost_and_no_original_is_written_over(site, session, garden)
     page = session(site, "write")
     source, menu = page.get_by_label("Your script"), page.locator("#write-from")
     source.fill("(MINE) (NONE ((0) (YES)))")
-    for label, text in (("Tape 300, our own therapist", "NONE"), ("A short example", "POTTING")):
+    for label, text in (("Our own therapist (tape 300)", "NONE"), ("A fuller example", "POTTING")):
         menu.select_option(label=label)
         page.wait_for_function("text => document.getElementById('source').value.includes(text)", arg=text)
     add_file(page, "garden", garden.encode())
@@ -97,11 +97,7 @@ def test_no_draft_is_lost_and_no_original_is_written_over(site, session, garden)
         menu.select_option(label=label)
         expect(source).to_have_value(text)
     later.get_by_role("button", name="Delete all my scripts").click()
-    expect(menu.locator("option")).to_have_count(2)
-
-    later.evaluate("""sessionStorage.scripts = '[["of 0.1.0", "(HI)"]]'""")
-    later.reload()
-    expect(menu.locator("option").last).to_have_text("of 0.1.0")
+    expect(menu.locator("option")).to_have_count(4)
 
 
 def test_a_translated_script_gets_its_program_and_keeps_its_working_out_of_the_way(ctss_site, session):

@@ -13,7 +13,7 @@ def test_it_is_stepped_by_keys_and_opens_again_after_a_reload_and_on_another_ser
     page.see(".reply", "YOUR DOG")
     page.click(".reply")
     page.click(".think-open")
-    page.see(TOLD, "You have pressed Return")
+    page.see(TOLD, "has become a list")
     page.click('[data-stage="decompose"] > .think-stage-key')
     page.see(TOLD, "It tries the pattern")
     page.see(".list-text .slip-cell", "YOUR", "DOG", "IS", "ILL")
@@ -39,8 +39,10 @@ def test_it_plays_to_the_end_on_a_phone_and_gives_the_keyboard_back(site, sessio
     page.get_by_role("button", name="Hang up").click()
     page.get_by_role("button", name="Watch it think").press("Enter")
     expect(page.locator(".think-said")).to_have_text("<b>Bananas</b>")
-    page.keyboard.press("ArrowRight")
-    expect(page.locator(TOLD)).to_contain_text("has become a list")
+    for pane in (".slip-cell", MARKED):
+        expect(page.locator(pane).first).to_be_in_viewport()
+    page.keyboard.press("ArrowLeft")
+    expect(page.locator(TOLD)).to_contain_text("You have pressed Return")
     page.get_by_role("button", name="Print", exact=True).click()
     expect(page.locator(TOLD)).to_contain_text("a letter at a time")
     page.keyboard.press("p")
@@ -56,6 +58,11 @@ def test_it_plays_to_the_end_on_a_phone_and_gives_the_keyboard_back(site, sessio
     expect(page.locator(TOLD)).to_contain_text("You have pressed Return")
     page.keyboard.press("Escape")
     expect(page.get_by_role("button", name="Watch it think")).to_be_focused()
+    page.keyboard.press("Enter")
+    expect(page.locator(TOLD)).to_contain_text("has become a list")
+    page.go_back()
+    expect(page.locator("#think")).to_be_hidden()
+    expect(page.locator(".said")).to_contain_text("Bananas")
 
 
 def test_a_loop_that_prints_nothing_has_a_card_that_leads_to_its_cause(

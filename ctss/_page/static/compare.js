@@ -1,15 +1,16 @@
 // Two scripts side by side, word by word of the dictionary, with their differences marked.
 
-import { $, between, count, fill, make } from "./dom.js";
-import { errorsOf, onScripts } from "./files.js";
-import * as library from "./library.js";
-import { isOnline } from "./server.js";
-import { amend, go, onView, view, wanted } from "./views.js";
+import { $, between, count, fill, link, make } from "./dom.js";
+import { errorsOf } from "./library.js";
+import { isOwn, keys, title } from "./scripts.js";
+import { messageOf } from "./state.js";
 
-const menus = [library.menu($("compare-left")), library.menu($("compare-right"))];
-let compared = []; // the keys that were last compared
+/** @typedef {(string | undefined)[]} Pair */
 
-/** Pairs of items in order, with undefined where a side has none: a longest common subsequence. */
+/**
+ * Pairs of items in order, with undefined where a side has none: a longest common subsequence.
+ * @param {string[]} left @param {string[]} right @returns {Pair[]}
+ */
 function align(left, right) {
   const common = Array.from({ length: left.length + 1 }, () => new Uint16Array(right.length + 1));
   for (let i = left.length - 1; i >= 0; i--) {
@@ -19,7 +20,7 @@ function align(left, right) {
     }
   }
   const pairs = [];
-  for (let i = 0, j = 0; i < left.length || j < right.length;) {
+  for (let i = 0, j = 0; i < left.length || j < right.length; ) {
     if (left[i] === right[j]) pairs.push([left[i++], right[j++]]);
     else if (j === right.length || (i < left.length && common[i + 1][j] >= common[i][j + 1]))
       pairs.push([left[i++]]);
@@ -28,12 +29,13 @@ function align(left, right) {
   return pairs;
 }
 
-/** Set each line that was taken out beside one that was put in at the same place. */
+/** Set each line that was taken out beside one that was put in at the same place. @param {Pair[]} pairs */
 function closeUp(pairs) {
   const rows = [];
+  /** @type {Pair[]} */
   let unmatched = [];
   for (const pair of pairs) {
-    if (pair[0] === undefined && unmatched.length) unmatched.shift()[1] = pair[1];
+    if (pair[0] === undefined && unmatched.length) unmatched.splice(0, 1)[0][1] = pair[1];
     else rows.push(pair);
     if (pair[1] === undefined) unmatched.push(pair);
     else if (pair[0] !== undefined) unmatched = [];
@@ -41,7 +43,9 @@ function closeUp(pairs) {
   return rows;
 }
 
+/** @param {Dictionary} dictionary @returns {Map<string, string[]>} */
 function linesByWord({ greeting, entries }) {
+  /** @param {Entry} entry */
   const lines = ({ word, substitution, tags, rank, remembers, rules, link }) => [
     [word, remembers, substitution && `= ${substitution}`, tags.length && `DLIST(/${tags.join(" ")})`, rank]
       .filter(Boolean)
@@ -52,20 +56,31 @@ function linesByWord({ greeting, entries }) {
     ]),
     ...(link ? [`  (=${link})`] : []),
   ];
-  return new Map([["(greeting)", [greeting]], ...entries.map((entry) => [entry.word, lines(entry)])]);
+  return new Map([
+    ["(greeting)", [greeting]],
+    ...entries.map((entry) => /** @type {[string, string[]]} */ ([entry.word, lines(entry)])),
+  ]);
 }
 
+/** @param {Pair} pair */
 function row(pair) {
-  const words = align(...pair.map((line) => line?.trim().split(" ") ?? []), []);
+  const [left, right] = pair.map((line) => line?.trim().split(" ") ?? []);
+  const words = align(left, right ?? []);
+  /** @param {number} side @param {string} tag */
   const cell = (side, tag) => {
-    if (pair[side] === undefined) return make("td.absent");
-    const runs = []; // of words that both sides have, or that only this one has
+    const line = pair[side];
+    if (line === undefined) return make("td.absent");
+    /**
+     * Runs of words that both sides have, or that only this one has.
+     * @type {{ differs: boolean, text: string }[]}
+     */
+    const runs = [];
     for (const both of words.filter((both) => both[side] !== undefined)) {
-      const differs = both[0] !== both[1];
-      if (runs.at(-1)?.differs === differs) runs.at(-1).text += ` ${both[side]}`;
-      else runs.push({ differs, text: both[side] });
+      const [differs, last] = [both[0] !== both[1], runs.at(-1)];
+      if (last?.differs === differs) last.text += ` ${both[side]}`;
+      else runs.push({ differs, text: both[side] ?? "" });
     }
-    const depth = pair[side].search(/\S/) / 2;
+    const depth = line.search(/\S/) / 2;
     const text = between(
       runs.map(({ differs, text }) => (differs ? make(tag, text) : text)),
       " ",
@@ -75,63 +90,92 @@ function row(pair) {
   return make("tr", cell(0, "del"), cell(1, "ins"));
 }
 
-function show(keys, [left, right]) {
+/** @param {string[]} compared @param {Map<string, string[]>[]} sides */
+function show(compared, [left, right]) {
   const words = [...new Set([...left.keys(), ...right.keys()])].sort();
-  const differs = (word) => left.get(word)?.join("\n") !== right.get(word)?.join("\n");
+  const differs = (/** @type {string} */ word) => left.get(word)?.join("\n") !== right.get(word)?.join("\n");
   const changed = words.filter((word) => left.has(word) && right.has(word) && differs(word));
-  const only = (side) => words.length - side.size;
+  const only = (/** @type {typeof left} */ side) => words.length - side.size;
   $("compare-count").textContent = words.some(differs)
     ? `${count(changed.length, "word")} changed, ${only(right)} only on the left, ${only(left)} only on the right, ` +
       `${words.filter((word) => !differs(word)).length} the same.`
     : "These two scripts say the same.";
-  const entry = (word) => make("tbody", closeUp(align(left.get(word) ?? [], right.get(word) ?? [])).map(row));
+  const entry = (/** @type {string} */ word) =>
+    make("tbody", closeUp(align(left.get(word) ?? [], right.get(word) ?? [])).map(row));
   fill(
     $("comparison"),
     make(
       "thead",
       make(
         "tr",
-        keys.map((key) => make("th", library.title(key))),
+        compared.map((key) => make("th", title(key))),
       ),
     ),
     words.filter((word) => differs(word) || !$("only-differences").checked).map(entry),
   );
 }
 
-async function refresh() {
-  if (view !== "compare" || !isOnline) return;
-  const known = library.keys();
-  const [left = known[0], right = known[1] ?? known[0]] = compared.every((key) => known.includes(key))
-    ? compared
-    : [];
-  amend({ left, right, ...wanted });
-  const asked = wanted;
-  compared = [asked.left, asked.right];
-  menus.forEach((menu, side) => (menu.value = compared[side]));
-  $("only-differences").checked = !asked.all;
-  const scripts = await Promise.all(compared.map((key) => library.open(key).catch((error) => ({ error }))));
-  if (asked !== wanted) return;
-  if (scripts.every(({ dictionary }) => dictionary))
-    return show(
-      compared,
-      scripts.map(({ dictionary }) => linesByWord(dictionary)),
-    );
-  const fault = (script, side) =>
-    !script.dictionary && make("span.fault-of", script.error?.message ?? errorsOf(compared[side], script));
-  fill($("compare-count"), scripts.map(fault));
-  fill($("comparison"));
+/** @param {Page} page @returns {Receiver} */
+export function showComparison({ store, router, library }) {
+  const menus = [$("compare-left"), $("compare-right")];
+  /** The keys that were last compared. @type {string[]} */
+  let compared = [];
+
+  /** Its dictionary, or else what is wrong. @param {string} key */
+  async function open(key) {
+    try {
+      const script = await library.open(key);
+      if (script.dictionary) return linesByWord(script.dictionary);
+      const { text, link: cure } = errorsOf(key, script);
+      return make("span.fault-of", `${text} `, link("link", cure.href, cure.text));
+    } catch (error) {
+      return make("span.fault-of", messageOf(error));
+    }
+  }
+
+  /** @param {State} state */
+  async function refresh(state) {
+    const { route } = state;
+    if (route.view !== "compare" || !state.isOnline) return;
+    const known = keys(state);
+    const [left = known[0], right = known[1] ?? known[0]] = compared.every((key) => known.includes(key))
+      ? compared
+      : [];
+    if (!route.wanted.left || !route.wanted.right)
+      return router.amend({
+        ...route.wanted,
+        left: route.wanted.left || left,
+        right: route.wanted.right || right,
+      });
+    compared = [route.wanted.left, route.wanted.right];
+    [menus[0].value, menus[1].value] = compared;
+    $("only-differences").checked = !route.wanted.all;
+    const sides = await Promise.all(compared.map(open));
+    if (route !== store.state.route) return;
+    if (sides.every((side) => side instanceof Map)) show(compared, sides);
+    else {
+      fill(
+        $("compare-count"),
+        sides.filter((side) => side instanceof Element),
+      );
+      fill($("comparison"));
+    }
+    if (route.scroll) scrollTo(0, route.scroll);
+  }
+
+  /** @param {string[]} pair */
+  const compare = ([left, right]) =>
+    router.go("compare", { left, right, all: !$("only-differences").checked && "shown" });
+
+  for (const menu of menus) library.fillMenu(menu);
+  for (const control of [...menus, $("only-differences")])
+    control.onchange = () => compare(menus.map((menu, side) => menu.value || compared[side]));
+  store.watch(({ route, isOnline }) => [route, isOnline], refresh);
+
+  // Two files are compared with each other. One is compared with the last file, or else with the left script.
+  return (dropped) => {
+    const other = isOwn(compared[1] ?? "") && compared[1] !== dropped[0] ? compared[1] : compared[0];
+    compare(dropped.length > 1 ? dropped : [other, dropped[0]]);
+    return dropped.slice(0, 2);
+  };
 }
-
-const compare = (left, right) =>
-  go("compare", { left, right, all: !$("only-differences").checked && "shown" });
-
-for (const control of [...menus, $("only-differences")])
-  control.onchange = () => compare(...menus.map((menu, side) => menu.value || compared[side]));
-
-// Two files are compared with each other. One is compared with the last file, or else with the left script.
-onScripts("compare", (keys) => {
-  const other = library.isOwn(compared[1] ?? "") && compared[1] !== keys[0] ? compared[1] : compared[0];
-  compare(...(keys.length > 1 ? keys : [other, keys[0]]));
-  return keys.slice(0, 2);
-});
-onView(refresh);

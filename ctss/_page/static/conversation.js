@@ -1,217 +1,213 @@
-// The sheet in the typewriter, and the conversation on it.
+// The changes of a conversation with ELIZA.
 //
-// The page owns the record. A session on the server is only a convenience: whenever a line is to be typed and
-// there is none, one is made by replaying the record. A line stays in `unsent` until its turn has
-// come, so a lost connection neither loses nor doubles it.
-//
-// It tells "sheet" when the sheet is another, "print" with each new mark, and "change" after anything else.
+// The page owns the record. A session on the machine is only a convenience: whenever a line is to be typed and
+// there is none, one is made by replaying the record. A line stays in `unsent` until its turn has come, so a
+// lost connection neither loses nor doubles it.
 
-import { inTab } from "./kept.js";
-import { withdraw } from "./messages.js";
-import { Offline, ask, isOnline, on, site, tell } from "./server.js";
-import * as sheets from "./sheets.js";
+import { all, choiceOf, create, current, hold, isTalk, show, toReplay, write } from "./sheets.js";
+import { warn, withdraw } from "./state.js";
 
 const TYPE_AHEAD = 20; // lines
 
-export let sheet = null;
-/** False once the visitor has hung up, or the script has said goodbye. */
-export let isOpen = false;
-/** The error that holds the unsent lines up. */
-export let trouble = null;
-let held = null; // the sheet whose turns the server's session has
-let starting = null; // the request that makes a session
-let isSending = false;
-let hurry = () => {};
-
-export const isWaiting = () => Boolean(sheet?.record && (!sheet.isGreeted || sheet.unsent.length));
-
-export function remember() {
-  if (!sheet) inTab.delete("current");
-  else if (!site.kiosk) inTab.set("current", { sheet, isOpen });
+/** @param {Start} choice @param {Stamp} stamp @returns {Talk} */
+export function blank({ version, tape, name = "", text }, stamp) {
+  /** @type {Turn[]} */
+  const turns = [];
+  return create({ record: { version, script: tape ?? name, script_text: text, turns } }, stamp);
 }
 
-function changed(written) {
-  if (written) sheets.keep(written);
-  remember();
-  tell("change");
+/** @param {Replayed} replayed @param {Stamp} stamp @returns {Talk} */
+export const fromReplay = ({ record, opening }, stamp) =>
+  create({ record: /** @type {ConversationRecord} */ (record), paper: opening, isGreeted: true }, stamp);
+
+/**
+ * The request that makes a session for a sheet.
+ * @param {Talk} sheet @returns {Start}
+ */
+export function startOf({ record, isGreeted, transcript }) {
+  return {
+    ...choiceOf(record),
+    ...(isGreeted && { record: toReplay(record), transcript: transcript ?? undefined }),
+  };
 }
 
-/** Put another sheet in the typewriter, or none. The last is among the kept ones, unless it was blank. */
-export function show(next, open = true, error = null) {
-  sheet = next;
-  isOpen = Boolean(open && next && !next.record?.turns.at(-1)?.ended);
-  trouble = error;
-  withdraw("request");
-  tell("sheet");
-  changed();
-  send();
+/** @param {State} state */
+export function isWaiting(state) {
+  const sheet = current(state);
+  return isTalk(sheet) && (!sheet.isGreeted || sheet.unsent.length > 0);
 }
 
-export function restore() {
-  const current = inTab.get("current", {});
-  show(current.sheet ?? null, current.isOpen ?? false);
+/** What the machine has to be asked next, if anything. @param {State} state */
+export function due(state) {
+  const { isOnline, isOpen, session, trouble } = state;
+  if (!isOnline) return null;
+  if (session && !state.inTab[session.sheet]) return "end"; // its sheet has been deleted
+  if (!isOpen || trouble || !isWaiting(state)) return null;
+  return session?.sheet === state.current && current(state)?.isGreeted ? "type" : "start";
 }
 
-/** Stop waiting as a real 7094 would make one wait. */
-export const skip = () => hurry();
-
-function wait(seconds, isLoading) {
-  if (!site.authentic || (isLoading && site.kiosk)) return;
-  const began = performance.now();
-  return new Promise((resolve) => {
-    const timer = setInterval(() => {
-      const share = (performance.now() - began) / 1000 / seconds;
-      if (share >= 1 || !isOpen) hurry();
-      else if (isLoading) tell("progress", { share, seconds });
-    }, 50);
-    hurry = () => resolve(clearInterval(timer));
-  });
+/**
+ * The machine holds a session for that sheet.
+ * @param {State} state @param {string} id @param {Started} answer
+ */
+export function started(state, id, { heading, opening, transcript }) {
+  const sheet = state.inTab[id];
+  const next = { ...state, session: { sheet: id } };
+  if (!isTalk(sheet)) return next;
+  const { script_text, turns } = sheet.record;
+  const record = { .../** @type {ConversationRecord} */ (heading), script_text, turns };
+  return hold(next, { ...sheet, record, transcript, paper: sheet.isGreeted ? sheet.paper : opening });
 }
 
-async function start(wanted, isNew) {
-  const { record, transcript, isGreeted } = wanted;
-  const replay = isGreeted && { record: sheets.toReplay(record), transcript };
-  held = null;
-  const started = await ask("start", { ...sheets.choiceOf(record), ...replay });
-  held = wanted;
-  wanted.record = { ...started.heading, script_text: record.script_text, turns: record.turns };
-  wanted.transcript = started.transcript;
-  if (isGreeted) return;
-  wanted.opening = [];
-  if (isNew || wanted === sheet) show(wanted);
-  greet(wanted, started);
-}
-
-async function greet(wanted, { opening, loading }) {
-  for (const mark of opening) {
-    if (mark.kind === "greeting" && site.authentic) await wait(loading.seconds, true);
-    wanted.opening.push(mark);
-    if (wanted === sheet && isOpen) tell("print", mark);
-  }
-  wanted.isGreeted = true;
-  changed();
-  send();
-}
-
-async function attach(wanted, isNew = false) {
-  while (starting) await starting.catch(() => {});
-  if (held !== wanted) await (starting = start(wanted, isNew)).finally(() => (starting = null));
-}
-
-/** Have the server hold the conversation that is on the paper. */
-export const connect = () => attach(sheet);
-
-/** `script` is as `library.reference` gives it. */
-function blank(version, { tape, name, text }) {
-  const record = { version, script: tape ?? name, script_text: text, turns: [] };
-  return sheets.create({ record, opening: [], unsent: [] });
-}
-
-/** If this fails, the paper stays as it was. */
-export const begin = (version, script) => attach(blank(version, script), true);
-
-/** Put a blank sheet in at once, which can be typed on before the server has answered. */
-export const prepare = (version, script) => show(blank(version, script));
-
-export function say(text) {
-  if (sheet.unsent.length >= TYPE_AHEAD)
-    throw new Error("The machine has not read the other lines yet. Wait for it.");
-  sheet.unsent.push(text);
-  if (trouble?.turn === undefined) trouble = null;
-  changed(text.trim() && sheet);
-  send();
-}
-
-async function takeTurn(sending) {
-  const { turn, number, transcript } = await ask("type", { text: sending.unsent[0] });
-  if (turn) await wait(turn.seconds ?? 0, false);
-  sending.unsent.shift();
-  if (!turn) return changed();
-  sending.record.turns[number - 1] = turn;
-  sending.transcript = transcript;
-  if (turn.ended) held = null;
-  if (sending === sheet) {
-    if (turn.ended) isOpen = false;
-    for (const mark of sheets.marksOfTurn(turn, number)) tell("print", mark);
-  }
-  changed(sending);
-}
-
-async function send() {
-  const sending = sheet;
-  if (isSending || trouble || !isOnline || !isOpen || !isWaiting()) return;
-  const hasSession = held === sending;
-  if (hasSession && !sending.isGreeted) return;
-  isSending = true;
-  try {
-    await (hasSession ? takeTurn(sending) : attach(sending));
-  } catch (error) {
-    const wasFreed = hasSession && held !== sending;
-    if (!(error instanceof Offline || sending !== sheet || wasFreed)) trouble = error;
-    changed();
-  }
-  isSending = false;
-  send();
-}
-
-export function tryAgain() {
-  trouble = null;
-  changed();
-  send();
-}
-
-function branch(at) {
-  const { record, opening, transcript, isGreeted, id } = sheet;
-  const of = sheets.find(id) || !sheet.branch ? id : sheet.branch.of;
-  const earlier = { ...record, turns: record.turns.slice(0, at) };
-  return sheets.create({ record: earlier, opening, transcript, isGreeted, unsent: [], branch: { of, at } });
-}
-
-/** Go on from before that turn, on a new sheet. Gives the line that was typed there. */
-export function takeBack(number) {
-  const line = sheet.record.turns[number - 1].say;
-  show(branch(number - 1));
-  return line;
-}
-
-/** Type a record's lines again, and give the sheet that they make. `choice` is as from `sheets.choiceOf`. */
-export async function replay(record, choice, acceptsChanges) {
-  const made = await ask("replay", {
-    ...choice,
-    record: sheets.toReplay(record),
-    accept_changes: acceptsChanges,
-  });
-  return sheets.create({ record: made.record, opening: made.opening, unsent: [], isGreeted: true });
-}
-
-/** Go on with the replies that the program gives today. The sheet with the old ones is kept. */
-export async function acceptChanges() {
-  const old = sheet;
-  const at = Math.max(trouble.turn - 1, 0);
-  const next = await replay(old.record, sheets.choiceOf(old.record), true);
-  sheets.keep(Object.assign(next, { unsent: old.unsent.splice(0), branch: { of: old.id, at } }));
-  sheets.keep(old);
-  show(next);
-}
-
-export function close() {
-  isOpen = false;
-  changed();
-}
-
-/** Free the server's session, if there is one. */
-export function hangUp() {
-  release();
-  return ask("end").catch(() => {});
-}
-
-export function release() {
-  held = null;
-}
-
-on("freed", release);
-on("offline", () => {
-  release();
-  tell("change");
+/** @param {State} state @param {Talk} sheet @param {Started} answer */
+export const begun = (state, sheet, answer) => ({
+  ...started(show(state, sheet), sheet.id, answer),
+  edited: null,
+  browsed: null,
 });
-on("hello", tryAgain);
+
+/** The script has been loaded. @param {State} state */
+export function greeted(state) {
+  const sheet = state.inTab[state.session?.sheet ?? ""];
+  return sheet ? hold(state, { ...sheet, isGreeted: true }) : state;
+}
+
+/** @param {State} state @param {Unsent} line @param {Stamp} stamp @returns {State} */
+export function say(state, line, stamp) {
+  const sheet = current(state);
+  if (!isTalk(sheet)) return state;
+  if (sheet.unsent.length >= TYPE_AHEAD) {
+    const draft = state.draft || line.text;
+    return warn({ ...state, draft }, "request", "The machine has not read the other lines yet. Wait for it.");
+  }
+  const trouble = state.trouble?.turn === undefined ? null : state.trouble;
+  const next = { ...sheet, unsent: [...sheet.unsent, line] };
+  return line.text.trim() ? write({ ...state, trouble }, next, stamp) : hold({ ...state, trouble }, next);
+}
+
+/**
+ * The session's first unsent line has had its turn.
+ * @param {State} state @param {Answered} answer @param {Stamp} stamp
+ */
+export function answered(state, answer, stamp) {
+  const sheet = state.inTab[state.session?.sheet ?? ""];
+  const turn = /** @type {Turn | null} */ (answer.turn);
+  if (!isTalk(sheet)) return state;
+  const unsent = sheet.unsent.slice(1);
+  if (!turn) return hold(state, { ...sheet, unsent });
+  const record = { ...sheet.record, turns: [...sheet.record.turns, turn] };
+  const next = turn.ended
+    ? { ...state, session: null, isOpen: state.isOpen && state.current !== sheet.id }
+    : state;
+  return write(next, { ...sheet, record, unsent, transcript: answer.transcript }, stamp);
+}
+
+/** @param {State} state @param {string} id @param {Refusal} trouble @returns {State} */
+export const refused = (state, id, trouble) => (state.current === id ? { ...state, trouble } : state);
+
+/** @param {State} state @returns {State} */
+export const hangUp = (state) => ({ ...state, isOpen: false, wait: null });
+
+/**
+ * Return has been pressed. On a plain line the caller sends the text.
+ * @param {State} state @param {boolean} isSecret @param {Stamp} stamp @returns {State}
+ */
+export function enter(state, isSecret, stamp) {
+  const lastTyped = isSecret || !state.draft ? state.lastTyped : state.draft;
+  return say(
+    { ...withdraw(state, "request"), draft: "", lastTyped, isSetAside: false },
+    { text: state.draft },
+    stamp,
+  );
+}
+
+/**
+ * The Up key, which loses nothing that is in the keyboard.
+ * @param {State} state @returns {State}
+ */
+export const recall = (state) =>
+  state.lastTyped ? { ...state, draft: state.lastTyped, lastTyped: state.draft || state.lastTyped } : state;
+
+/**
+ * Go on from after so many turns, on a new sheet.
+ * @param {State} state @param {Talk} sheet @param {number} at @param {Stamp} stamp
+ */
+function branch(state, sheet, at, stamp) {
+  const { record, paper, transcript, isGreeted } = sheet;
+  const of = sheet.when || !sheet.branch ? sheet.id : sheet.branch.of;
+  const earlier = { ...record, turns: record.turns.slice(0, at) };
+  return show(state, create({ record: earlier, paper, transcript, isGreeted, branch: { of, at } }, stamp));
+}
+
+/**
+ * Offer a line to be edited, unless another is half typed.
+ * @param {State} state @param {string} line
+ */
+function offer(state, line) {
+  const isSetAside = Boolean(state.draft) && state.draft !== state.lastTyped;
+  return { ...state, draft: isSetAside ? state.draft : line, lastTyped: line, isSetAside };
+}
+
+/**
+ * Go back to just before that turn.
+ * @param {State} state @param {number} number @param {Stamp} stamp @returns {State}
+ */
+export function takeBack(state, number, stamp) {
+  const sheet = current(state);
+  const turn = sheet?.record?.turns[number - 1];
+  return isTalk(sheet) && turn ? offer(branch(state, sheet, number - 1, stamp), turn.say) : state;
+}
+
+/**
+ * Take back the last line, which may have had no turn yet.
+ * @param {State} state @param {Stamp} stamp @returns {State}
+ */
+export function takeBackLast(state, stamp) {
+  const sheet = current(state);
+  if (!isTalk(sheet)) return state;
+  const [line, taken] = [sheet.unsent.at(-1), sheet.record.turns.length];
+  if (!line) return takeBack(state, taken, stamp);
+  const isOnItsWay = sheet.unsent.length === 1 && state.session?.sheet === sheet.id && !state.trouble;
+  if (isOnItsWay) return offer(branch(state, sheet, taken, stamp), line.text);
+  const trouble = sheet.unsent.length > 1 ? state.trouble : null;
+  return offer(
+    write({ ...state, trouble }, { ...sheet, unsent: sheet.unsent.slice(0, -1) }, stamp),
+    line.text,
+  );
+}
+
+/**
+ * Type that turn's line again, with its digits.
+ * @param {State} state @param {number} number @param {Stamp} stamp
+ */
+export function retypeWithDigits(state, number, stamp) {
+  const sheet = current(state);
+  const turn = sheet?.record?.turns[number - 1];
+  if (!isTalk(sheet) || !turn) return state;
+  return say(branch(state, sheet, number - 1, stamp), { text: turn.say, digits: true }, stamp);
+}
+
+/**
+ * Go on with today's replies. The sheet with the old ones is kept.
+ * @param {State} state @param {Talk} replayed @param {Stamp} stamp
+ */
+export function acceptChanges(state, replayed, stamp) {
+  const old = current(state);
+  if (!old) return state;
+  const at = Math.max((state.trouble?.turn ?? 0) - 1, 0);
+  const next = { ...replayed, unsent: old.unsent, branch: { of: old.id, at } };
+  return write(show(write(state, { ...old, unsent: [] }, stamp), next), next, stamp);
+}
+
+/**
+ * Put a sheet in that came from a file.
+ * @param {State} state @param {Talk} sheet @param {Refusal | null} trouble @param {Stamp} stamp
+ */
+export const bringIn = (state, sheet, trouble, stamp) => ({
+  ...write(show(state, sheet), sheet, stamp),
+  trouble,
+});
+
+/** The conversation that the visitor would most likely carry on. @param {State} state */
+export const lastTalk = (state) =>
+  [current(state), ...all(state)].filter(isTalk).find(({ record }) => record.turns.length);

@@ -1,162 +1,167 @@
 // "Write your own": a script's text, the checker's messages by line, and a key to play it.
 // A draft is kept at every keystroke. Typing in anything else first makes a draft of it.
 
-import * as conversation from "./conversation.js";
-import { $, button, count, download, fill, lineNumbers, make } from "./dom.js";
-import { onScripts } from "./files.js";
-import { inBrowser } from "./kept.js";
-import * as library from "./library.js";
-import { complain, withdraw } from "./messages.js";
-import { ask, isOnline, on } from "./server.js";
-import { takeSeat } from "./typewriter.js";
-import { amend, go, onView, view, wanted } from "./views.js";
+import { $, button, count, download, fill, make } from "./dom.js";
+import { EXAMPLES } from "./examples.js";
+import { draft, isOwn, keyFor, keys, nameOf, put, reference, remove } from "./scripts.js";
+import { takeSeat } from "./seat.js";
+import { complain, messageOf, set, withdraw } from "./state.js";
 
 const PAUSE = 500; // milliseconds without typing before the script is checked
-const EXAMPLE = `(WELCOME TO THE POTTING SHED)             ; the greeting comes first
+const BLANK = "Begin with a greeting in brackets, such as (HELLO).";
 
-(ME = YOU)                                ; a substitution
-(ROSES DLIST(/FLOWER))                    ; a tag
-(MY = YOUR 2                              ; a keyword of rank 2
-  ((0 YOUR (/FLOWER) 0)                   ; a pattern of four parts
-    (HOW MUCH SUN DO YOUR 3 GET)          ; and its replies
-    (SO THE 3 4))
-  (=WEEDS))                               ; if no pattern matches
-(WEEDS
-  ((0) (PULL THEM WHILE THEY ARE SMALL)))
-
-(NONE ((0) (WHAT ELSE IS GROWING)))
-`;
-
-const source = $("source");
-const menu = library.menu($("write-from"), new Option("A short example", "example"));
-const years = $("write-version");
-let key = null; // what the editor holds
-let followed = null; // the program that the script was last found to need
-let timer = null;
-
-const name = () => (key === "example" ? "my script" : library.nameOf(key));
-
-function showVerdict(text, problems = []) {
-  $("verdict").textContent = text;
-  fill($("problems"), problems.map(problem));
-}
-
-async function check() {
-  const text = source.value;
-  library.checkSize(new Blob([text]));
-  const { problems, version = null } = await ask("script", { name: name(), text });
-  if (text !== source.value) return;
-  if (version && version !== followed) years.value = version;
-  followed = version;
-  const year = Number(years.value);
-  const shown = problems.filter((problem) => (problem.version ?? year) === year);
-  const errors = shown.filter(({ severity }) => severity === "error").length;
-  const warnings = shown.length ? `, with ${count(shown.length, "warning")}` : "";
-  const needs = version && version !== year ? ` It is meant for the ${version} program.` : "";
-  showVerdict(
-    (errors ? `${count(errors, "error")} to mend first.` : `Ready to play${warnings}.`) + needs,
-    shown,
-  );
-  if (!errors) withdraw("request");
-}
-
-const recheck = () => check().catch((error) => showVerdict(error.message));
-
-function problem({ line, severity, message }) {
-  return make(
-    `li.${severity}`,
-    button("link", () => goToLine(line), `Line ${line}`),
-    ` ${severity}: ${message}`,
+/** An unseen copy of the text lies under it. It sizes the box, and numbers each line wherever it wraps. */
+function numberLines() {
+  fill(
+    $("gutter"),
+    $("source")
+      .value.split("\n")
+      .map((line) => make("div", line || " ")),
   );
 }
 
+/** @param {number} number */
 function goToLine(number) {
-  const lines = source.value.split("\n");
+  const lines = $("source").value.split("\n");
   const start = lines.slice(0, number - 1).reduce((sum, line) => sum + line.length + 1, 0);
-  source.focus();
-  source.setSelectionRange(start, start + (lines[number - 1]?.length ?? 0));
-  source.scrollTop = (number - 4) * parseFloat(getComputedStyle(source).lineHeight);
+  $("source").focus({ preventScroll: true });
+  $("source").setSelectionRange(start, start + (lines[number - 1]?.length ?? 0));
+  $("gutter").children[number - 1]?.scrollIntoView({ block: "center" });
 }
 
-function hold(next) {
-  menu.value = key = next;
-  source.readOnly = false;
-  if (library.isOwn(key)) inBrowser.set("last written", key);
-  amend({ script: key });
-  $("write-name").value = name();
-  $("write-delete").disabled = !library.isOwn(key);
-  $("write-clear").hidden = !library.ownKeys().length;
-  $("gutter").textContent = lineNumbers(source.value);
-}
-
-function edited() {
-  if (library.own(key)?.isDraft) library.write(key, source.value);
-  else hold(library.add(key === "example" ? name() : `${name()}, edited`, source.value, true));
-  $("gutter").textContent = lineNumbers(source.value);
-  clearTimeout(timer);
-  timer = setTimeout(recheck, PAUSE);
-}
-
-function rename() {
-  if ($("write-name").value.trim() === name()) return;
-  const old = library.own(key) && key;
-  hold(library.add($("write-name").value, source.value, library.own(key)?.isDraft ?? true));
-  if (old && old !== key) library.remove([old]);
-}
-
-async function refresh() {
-  if (view !== "write") return;
-  const last = key ?? inBrowser.get("last written");
-  const asked = wanted;
-  let next = asked.script ?? (library.keys().includes(last) ? last : "example");
-  if (next !== "example" && !library.own(next) && !isOnline) return;
-  let script = next === "example" ? { text: EXAMPLE } : library.own(next);
-  script ??= await library.open(next).catch(complain);
-  if (asked !== wanted) return;
-  if (!script) [next, script] = ["example", { text: EXAMPLE }];
-  if (next !== key || script.text !== source.value) {
-    source.value = script.text;
-    followed = null;
-    showVerdict("Checking…");
-  }
-  hold(next);
-  if (isOnline) await recheck();
-}
-
-function remove(keys, what) {
-  if (!confirm(`Delete ${what} from this browser?`)) return;
-  library.remove(keys);
-  amend({ script: "example" });
-  refresh();
-}
-
-async function play() {
-  await recheck();
-  const script = library.keys().includes(key) ? library.reference(key) : { name: name(), text: source.value };
-  await takeSeat(conversation.begin(Number(years.value), script));
-}
-
-source.oninput = edited;
-source.onscroll = () => ($("gutter").scrollTop = source.scrollTop);
-menu.onchange = () => go("write", { script: menu.value });
-years.onchange = recheck;
-$("write-name").onchange = rename;
-$("write-play").onclick = play;
-$("write-save").onclick = () => download(/\.\w+$/.test(name()) ? name() : `${name()}.txt`, source.value);
-$("write-delete").onclick = () => remove([key], name());
-$("write-clear").onclick = () => remove(library.ownKeys(), `all your scripts (${library.ownKeys().length})`);
-onScripts("write", ([script]) => (go("write", { script }), [script]), { takesFaulty: true });
-
-// Another tab may be writing the same draft.
-addEventListener("storage", () => {
-  const text = key && library.own(key)?.text;
-  if (view === "write" && text && text !== source.value) refresh();
-});
-on("hello", ({ versions }) => {
-  if (years.length !== versions.length)
-    fill(
-      years,
-      versions.map((year) => new Option(year, year, false, year === 1966)),
+/** @param {"ready" | "broken" | "unknown"} kind @param {string} text @param {Problem[]} problems */
+function showVerdict(kind, text, problems = []) {
+  /** @param {Problem} problem */
+  const item = ({ line, severity, message }) =>
+    make(
+      `li.${severity}`,
+      button("link", () => goToLine(line), `Line ${line}`),
+      ` ${severity}: ${message}`,
     );
-});
-onView(refresh);
+  Object.assign($("verdict"), { textContent: text, className: kind });
+  fill($("problems"), problems.map(item));
+  numberLines();
+  for (const { line, severity } of problems) $("gutter").children[line - 1]?.classList.add(severity);
+}
+
+/** @param {Page} page @returns {Receiver} */
+export function showEditor(page) {
+  const { store, router, library, operator } = page;
+  const [source, menu, years] = [$("source"), $("write-from"), $("write-version")];
+  let key = ""; // of what the editor holds
+  let timer = 0;
+
+  const name = () => (key in EXAMPLES ? "my script" : nameOf(key));
+
+  async function check() {
+    const text = source.value;
+    if (!text.trim()) return showVerdict("unknown", BLANK);
+    const script = await library.layOpen({ name: name(), text }).catch(messageOf);
+    if (text !== source.value) return;
+    if (typeof script === "string") return showVerdict("unknown", script);
+    const year = Number(years.value);
+    const shown = script.problems.filter((problem) => (problem.version ?? year) === year);
+    const errors = shown.filter(({ severity }) => severity === "error").length;
+    const warnings = shown.length ? `, with ${count(shown.length, "warning")}` : "";
+    const needs =
+      script.version && script.version !== year ? ` It is meant for the ${script.version} program.` : "";
+    if (errors) return showVerdict("broken", `${count(errors, "error")} to mend first.${needs}`, shown);
+    showVerdict("ready", `Ready to play${warnings}.${needs}`, shown);
+    store.change(withdraw, "request");
+  }
+
+  /** @param {string} next */
+  function hold(next) {
+    menu.value = key = next;
+    source.readOnly = false;
+    if (isOwn(key)) store.change(set, { lastWritten: key });
+    router.amend({ script: key });
+    $("write-name").value = name();
+    $("write-delete").disabled = !isOwn(key);
+  }
+
+  function edited() {
+    const script = { text: source.value, isDraft: true };
+    if (store.state.scripts[key]?.isDraft) store.change(put, key, script);
+    else {
+      const copy = keyFor(store.state, key in EXAMPLES ? name() : `${name()}, edited`, script);
+      store.change(draft, key, copy, script);
+      hold(copy);
+    }
+    numberLines();
+    clearTimeout(timer);
+    timer = setTimeout(check, PAUSE);
+  }
+
+  function rename() {
+    const [old, wanted] = [key, $("write-name").value];
+    if (wanted.trim() === name()) return;
+    hold(library.add(wanted, { text: source.value, isDraft: store.state.scripts[key]?.isDraft ?? true }));
+    if (old !== key) store.change(remove, [old]);
+  }
+
+  /** @param {State} state */
+  async function refresh(state) {
+    const { route, scripts, isOnline } = state;
+    if (route.view !== "write") return;
+    const last = key || state.lastWritten || "";
+    const next = route.wanted.script ?? (last in EXAMPLES || keys(state).includes(last) ? last : "first");
+    const isAtHand = Object.hasOwn(EXAMPLES, next) || Object.hasOwn(scripts, next);
+    if (!isAtHand && !isOnline) return;
+    const script = isAtHand
+      ? (scripts[next] ?? EXAMPLES[next])
+      : await library.open(next).catch((error) => store.change(complain, error));
+    if (route !== store.state.route) return;
+    if (!script) return router.amend({ script: "first" });
+    if (next !== key || script.text !== source.value) {
+      source.value = script.text;
+      showVerdict("unknown", "Checking…");
+    }
+    hold(next);
+    if (isOnline && route === store.state.route) await check();
+  }
+
+  /** @param {string[]} unwanted @param {string} what */
+  function removeAfterAsking(unwanted, what) {
+    if (!confirm(`Delete ${what} from this browser?`)) return;
+    router.amend({ script: "first" });
+    store.change(remove, unwanted);
+  }
+
+  async function play() {
+    await check();
+    const script = key in EXAMPLES ? { name: name(), text: source.value } : reference(store.state, key);
+    await takeSeat(page, operator.begin({ version: Number(years.value), ...script }));
+  }
+
+  library.fillMenu(
+    menu,
+    Object.entries(EXAMPLES).map(([value, { title }]) => [value, title]),
+  );
+  library.fillYears(years);
+  store.watch(({ route, isOnline }) => [route, isOnline], refresh);
+  store.watch(
+    ({ scripts }) => [scripts],
+    (state) => {
+      const text = state.scripts[key]?.text;
+      $("write-clear").hidden = !Object.keys(state.scripts).length;
+      if (text !== undefined && text !== source.value) refresh(state); // another tab is writing the same draft
+    },
+  );
+  source.oninput = edited;
+  menu.onchange = () => router.go("write", { script: menu.value });
+  years.onchange = check;
+  $("write-name").onchange = rename;
+  $("write-play").onclick = play;
+  $("write-save").onclick = () => download(/\.\w+$/.test(name()) ? name() : `${name()}.txt`, source.value);
+  $("write-delete").onclick = () => removeAfterAsking([key], name());
+  $("write-clear").onclick = () => {
+    const own = Object.keys(store.state.scripts);
+    removeAfterAsking(own, `all your scripts (${own.length})`);
+  };
+
+  return ([script]) => {
+    router.go("write", { script });
+    return [script];
+  };
+}

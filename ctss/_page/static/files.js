@@ -1,130 +1,140 @@
 // Files that are dropped on the page, or chosen. Each is shown, or gets a message that names it.
 
-import * as conversation from "./conversation.js";
-import { $, count, link } from "./dom.js";
-import * as library from "./library.js";
-import { inform, warn, withdraw } from "./messages.js";
-import { ask, site } from "./server.js";
-import * as sheets from "./sheets.js";
-import { address, go, view } from "./views.js";
+import { bringIn } from "./conversation.js";
+import { $ } from "./dom.js";
+import { checkSize, errorsOf } from "./library.js";
+import { keyNamed, title } from "./scripts.js";
+import { choiceOf, create, toReplay } from "./sheets.js";
+import { inform, messageOf, post, warn, withdraw } from "./state.js";
+import { stamp } from "./store.js";
+import { Refused } from "./transport.js";
 
 const MOST_SAVED_BYTES = 64e6;
 const NOT_SAVED = "It is not a saved conversation, or has been cut short. Give a file that Save JSON wrote.";
-const receivers = new Map();
 
-/** What a view does with the keys of dropped scripts. It returns those that it has shown. */
-export function onScripts(name, receiver, { takesFaulty = false } = {}) {
-  receivers.set(name, { receiver, takesFaulty });
-}
+/** @typedef {{ key: string, script: OpenedScript }} Taken */
 
-/** A script's first error, and the way to the rest. */
-export function errorsOf(key, { problems }) {
-  const errors = problems.filter(({ severity, version }) => severity === "error" && !version);
-  const [{ line, message }] = errors;
-  return [
-    `${library.title(key)} has ${count(errors.length, "error")}. Line ${line}: ${message} `,
-    link("link", address("write", { script: key }), "Mend it"),
-  ];
-}
-
+/** @param {Blob} file @returns {Promise<string>} */
 function inBase64(file) {
   return new Promise((resolve, reject) => {
     const reader = new FileReader();
-    reader.onload = () => resolve(reader.result.split(",").at(-1));
+    reader.onload = () => resolve(String(reader.result).split(",").at(-1) ?? "");
     reader.onerror = () => reject(reader.error);
     reader.readAsDataURL(file);
   });
 }
 
-async function takeScript(file) {
-  const { text } = file.size ? await ask("decode", { base64: await inBase64(library.checkSize(file)) }) : {};
-  if (!text?.trim()) throw new Error("It is empty.");
-  const key = library.add(file.name, text);
+/** @param {Page} page @param {File} file @returns {Promise<Taken>} */
+async function takeScript({ ask, library }, file) {
+  const { text } = file.size
+    ? await ask("decode", { base64: await inBase64(checkSize(file)) })
+    : { text: "" };
+  if (!text.trim()) throw new Error("It is empty.");
+  const key = library.add(file.name, { text, isDraft: false });
   return { key, script: await library.open(key) };
 }
 
-async function readRecord(file) {
+/**
+ * The machine reads every format of record, and checks the rest.
+ * @param {State} state @param {File} file @returns {Promise<ConversationRecord>}
+ */
+async function readRecord({ scripts }, file) {
   if (file.size > MOST_SAVED_BYTES) throw new Error("It is over the limit of 64 MB for a conversation.");
   const saved = await new Response(file).json().catch(() => null);
   if (saved?.paper) throw new Error("It is the paper of a plain CTSS line, which cannot be resumed.");
   const isWhole = Array.isArray(saved?.turns) && Number.isInteger(saved.version);
-  if (!isWhole || !(Number.isInteger(saved.script) || typeof saved.script === "string"))
-    throw new Error(NOT_SAVED);
-  if (
-    typeof saved.script === "string" &&
-    !(saved.script_text ??= library.own(library.keyNamed(saved.script))?.text)
-  )
-    throw new Error(
-      `It was made with the script ${saved.script}, and does not hold it. Drop the two files together.`,
-    );
-  return saved;
+  if (isWhole && Number.isInteger(saved.script)) return saved;
+  if (!isWhole || typeof saved.script !== "string") throw new Error(NOT_SAVED);
+  const text = saved.script_text ?? scripts[keyNamed(saved.script)]?.text;
+  if (text) return { ...saved, script_text: text };
+  throw new Error(
+    `It was made with the script ${saved.script}, and does not hold it. Drop the two files together.`,
+  );
 }
 
-async function takeRecord(file) {
-  const saved = await readRecord(file);
+/**
+ * Gives what to tell the visitor.
+ * @param {Page} page @param {File} file
+ */
+async function takeRecord({ store, operator }, file) {
+  const record = await readRecord(store.state, file);
   try {
-    const sheet = await conversation.replay(saved, sheets.choiceOf(saved), false);
-    sheets.keep(sheet);
-    conversation.show(sheet);
+    store.change(
+      bringIn,
+      await operator.replay({ ...choiceOf(record), record: toReplay(record) }),
+      null,
+      stamp(),
+    );
     return `${file.name} has been typed again, and the 7094 gave the same replies. Carry on.`;
   } catch (error) {
-    if (error.turn === undefined) throw error;
-    const { version, script, script_text } = saved;
-    const record = { ...sheets.toReplay(saved), format: 2, version, script, script_text };
-    const opening = saved.greeting ? [{ kind: "greeting", text: saved.greeting }] : [];
-    const sheet = sheets.create({ record, opening, unsent: [], isGreeted: true });
-    sheets.keep(sheet);
-    conversation.show(sheet, true, error);
-    return `${file.name} is on the paper, but the replies are different today from turn ${error.turn}.`;
+    if (!(error instanceof Refused) || error.refusal.turn === undefined) throw error;
+    const paper = record.greeting ? [{ kind: "greeting", text: record.greeting }] : [];
+    store.change(bringIn, create({ record, paper, isGreeted: true }, stamp()), error.refusal, stamp());
+    return `${file.name} is on the paper, but the replies are different today from turn ${error.refusal.turn}.`;
   }
 }
 
-/** Gives the keys of those that the view has shown. */
-function showScripts(taken) {
-  if (!receivers.has(view) && taken.some(({ script }) => script.dictionary)) go("dictionary");
-  const { receiver, takesFaulty } = receivers.get(view) ?? {};
-  const fit = taken.filter(({ script }) => script.dictionary || takesFaulty).map(({ key }) => key);
-  return fit.length ? receiver(fit) : [];
-}
+/** @param {Page} page @param {Record<string, Receiver>} receivers by view */
+export function takeFiles(page, receivers) {
+  const { store, router } = page;
 
-/** Scripts come first, for a conversation that was saved without its own may need one. */
-async function take(files) {
-  const [scripts, records, resumed, refusals] = [[], [], [], []];
-  const attempt = (file, work) =>
-    work().catch((error) => {
-      const cause = error instanceof DOMException ? "It cannot be read. Is it a folder?" : error.message;
-      refusals.push([file.name, `${file.name} was not taken. ${cause}`]);
+  /**
+   * Gives the keys of those that the view has shown. Only the editor takes a faulty one.
+   * @param {Taken[]} taken
+   */
+  function showScripts(taken) {
+    const view = store.state.route.view in receivers ? store.state.route.view : "dictionary";
+    const fit = taken.filter(({ script }) => script.dictionary || view === "write").map(({ key }) => key);
+    return fit.length ? receivers[view](fit) : [];
+  }
+
+  /**
+   * Scripts come first, for a conversation that was saved without its own may need one.
+   * @param {File[]} files
+   */
+  async function take(files) {
+    /** @type {[Taken[], File[], string[][], string[][]]} */
+    const [scripts, records, resumed, refusals] = [[], [], [], []];
+    /** @param {File} file @param {() => Promise<unknown>} work */
+    const attempt = (file, work) =>
+      work().catch((error) => {
+        const cause = error instanceof DOMException ? "It cannot be read. Is it a folder?" : messageOf(error);
+        refusals.push([file.name, `${file.name} was not taken. ${cause}`]);
+      });
+    store.change(withdraw, "file");
+    for (const file of files) {
+      await attempt(file, async () => {
+        if (/\.json$/i.test(file.name) || /^\s*\{\s*"/.test(await file.slice(0, 100).text()))
+          records.push(file);
+        else scripts.push(await takeScript(page, file));
+      });
+    }
+    for (const file of records)
+      await attempt(file, async () => resumed.push([file.name, await takeRecord(page, file)]));
+    if (resumed.length) router.go("room");
+    const shown = resumed.length ? [] : showScripts(scripts);
+    for (const { key, script } of scripts.filter(({ key }) => !shown.includes(key))) {
+      const topic = `file ${title(key)}`;
+      if (script.dictionary)
+        store.change(inform, topic, `${title(key)} has been added to the menus of scripts.`);
+      else store.change(post, { kind: "warning", topic, ...errorsOf(key, script) });
+    }
+    for (const [name, text] of resumed) store.change(inform, `file ${name}`, text);
+    for (const [name, text] of refusals) store.change(warn, `file ${name}`, text);
+  }
+
+  for (const adder of document.querySelectorAll("[data-add]"))
+    adder.addEventListener("click", () => $("file").click());
+  $("file").onchange = () => {
+    take([...($("file").files ?? [])]);
+    $("file").value = "";
+  };
+  for (const type of /** @type {const} */ (["dragover", "drop"])) {
+    addEventListener(type, (event) => {
+      const { kiosk } = store.state.site;
+      if (!event.dataTransfer?.types.includes("Files") && !kiosk) return;
+      event.preventDefault();
+      if (type === "drop" && !kiosk) take([...(event.dataTransfer?.files ?? [])]);
     });
-  withdraw("file");
-  for (const file of files) {
-    await attempt(file, async () => {
-      if (/\.json$/i.test(file.name) || /^\s*\{\s*"/.test(await file.slice(0, 100).text()))
-        records.push(file);
-      else scripts.push(await takeScript(file));
-    });
   }
-  for (const file of records)
-    await attempt(file, async () => resumed.push([file.name, await takeRecord(file)]));
-  if (resumed.length) go("room");
-  const shown = resumed.length ? [] : showScripts(scripts);
-  for (const { key, script } of scripts.filter(({ key }) => !shown.includes(key))) {
-    const name = library.title(key);
-    if (script.dictionary) inform(`file ${name}`, `${name} has been added to the menus of scripts.`);
-    else warn(`file ${name}`, ...errorsOf(key, script));
-  }
-  for (const [name, text] of resumed) inform(`file ${name}`, text);
-  for (const [name, text] of refusals) warn(`file ${name}`, text);
-}
-
-for (const adder of document.querySelectorAll("[data-add]")) adder.onclick = () => $("file").click();
-$("file").onchange = ({ target }) => {
-  take([...target.files]);
-  target.value = "";
-};
-for (const type of ["dragover", "drop"]) {
-  addEventListener(type, (event) => {
-    if (!event.dataTransfer.types.includes("Files") && !site.kiosk) return;
-    event.preventDefault();
-    if (type === "drop" && !site.kiosk) take([...event.dataTransfer.files]);
-  });
 }

@@ -1,62 +1,71 @@
-// What the browser remembers. If its storage is full or forbidden, values last until the page is closed.
+// The list of a visitor's sheets, and the choice of whether the computer keeps them.
 
-const PREFIX = `eliza ${location.pathname} `; // several servers may share one origin
+import { $, button, count, download, fill, link, make } from "./dom.js";
+import { address } from "./router.js";
+import { takeSeat } from "./seat.js";
+import { all, asJson, forget, forgetAll, keep, lines, pairOf, show, title } from "./sheets.js";
+import { stamp } from "./store.js";
 
-class Store {
-  #area;
-  #unstored = new Map();
-  #prefix;
-
-  constructor(findArea, prefix = PREFIX) {
-    this.#prefix = prefix;
-    try {
-      this.#area = findArea();
-    } catch {
-      this.#area = null;
-    }
-  }
-
-  get(name, otherwise = null) {
-    try {
-      return JSON.parse(this.#unstored.get(name) ?? this.#area.getItem(this.#prefix + name)) ?? otherwise;
-    } catch {
-      return otherwise;
-    }
-  }
-
-  /** False if the browser would not store it. */
-  set(name, value) {
-    const text = JSON.stringify(value);
-    try {
-      this.#area.setItem(this.#prefix + name, text);
-      this.#unstored.delete(name);
-      return true;
-    } catch {
-      this.#unstored.set(name, text);
-      return false;
-    }
-  }
-
-  delete(name) {
-    this.#unstored.delete(name);
-    this.#area?.removeItem(this.#prefix + name);
-  }
-
-  /** The rest of each name that starts so. */
-  names(start) {
-    const stored = Object.keys(this.#area ?? {}).filter((key) => key.startsWith(this.#prefix));
-    const all = new Set([...stored.map((key) => key.slice(this.#prefix.length)), ...this.#unstored.keys()]);
-    return [...all].filter((name) => name.startsWith(start)).map((name) => name.slice(start.length));
-  }
-
-  /** From here on, neither read nor write the browser's storage. */
-  detach() {
-    this.#area = null;
-    this.#unstored.clear();
-  }
+/**
+ * A plain line can be read, and goes on only while it is connected.
+ * @param {Page} page @param {Sheet} sheet
+ */
+export function carryOn(page, sheet) {
+  page.store.change(show, sheet, Boolean(sheet.record) || page.store.state.session?.sheet === sheet.id);
+  takeSeat(page);
 }
 
-export const inTab = new Store(() => sessionStorage);
-export const inBrowser = new Store(() => localStorage);
-/** Where version 0.1.0 kept a tab's scripts. */
-export const inOldTab = new Store(() => sessionStorage, "");
+/** @param {Page} page @param {Sheet} sheet @param {Talk[]} pair */
+function entry(page, sheet, pair) {
+  const { store } = page;
+  const time = new Date(sheet.when ?? 0).toLocaleString([], { dateStyle: "medium", timeStyle: "short" });
+  const stored = store.state.onComputer[sheet.id];
+  let place = "Kept until this tab is closed";
+  if (stored)
+    place =
+      stored.when === sheet.when ? "Kept on this computer" : "Its earlier lines are kept on this computer";
+  const beside = address("whatif", { left: pair[0]?.id, right: sheet.id });
+  return make(
+    "li",
+    make("h4", title(sheet)),
+    make("p.when", `${time} · ${count(lines(sheet).length, "line")}`),
+    make("p.when.place", place),
+    make("p.line", lines(sheet).at(-1)),
+    make(
+      "p.actions",
+      button("link", () => carryOn(page, sheet), sheet.record ? "Carry on" : "Read"),
+      sheet.record && !pair.some(({ id }) => id === sheet.id) && link("link", beside, "Compare"),
+      button("link", () => download(sheet.record ? "eliza.json" : "ctss.json", asJson(sheet)), "Save"),
+      button("link", () => confirm("Delete this sheet?") && store.change(forget, sheet.id), "Delete"),
+    ),
+  );
+}
+
+/** @param {Page} page */
+export function showKept(page) {
+  const { store } = page;
+  store.watch(
+    ({ route, inTab, onComputer }) => [route, inTab, onComputer],
+    (state) => {
+      const [sheets, pair] = state.route.view === "whatif" ? [all(state), pairOf(state)] : [[], []];
+      fill(
+        $("sheets"),
+        sheets.map((sheet) => entry(page, sheet, pair)),
+      );
+    },
+  );
+  for (const box of [$("keep-start"), $("keep")]) {
+    store.watch(
+      ({ keeps }) => [keeps],
+      ({ keeps }) => Object.assign(box, { checked: keeps }),
+    );
+    box.onchange = () => {
+      if (box.checked) navigator.storage?.persist?.(); // which a browser is free to refuse
+      store.change(keep, box.checked, stamp());
+    };
+  }
+  $("forget-all").onclick = () => {
+    if (confirm("Delete every conversation, from this computer and all its tabs?"))
+      store.change(forgetAll, stamp());
+  };
+}

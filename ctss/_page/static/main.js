@@ -1,24 +1,58 @@
-// Each module looks after its own part of the page. This one starts them.
+// Puts the page together. Importing a module does nothing: each part is handed what it needs, here.
 
-import "./compare.js";
-import { restore } from "./conversation.js";
-import "./dictionary.js";
-import { $ } from "./dom.js";
-import "./editor.js";
-import "./kiosk.js";
-import "./panel.js";
-import { connect, on } from "./server.js";
-import "./start.js";
-import "./think.js";
-import "./typewriter.js";
-import { followAddress } from "./views.js";
-import "./whatif.js";
+import { showAlerts } from "./alerts.js";
+import { showComparison } from "./compare.js";
+import { showDictionary } from "./dictionary.js";
+import { stillness } from "./dom.js";
+import { showEditor } from "./editor.js";
+import { takeFiles } from "./files.js";
+import { showKept } from "./kept.js";
+import { runKiosk } from "./kiosk.js";
+import { Library } from "./library.js";
+import { showListing } from "./listing.js";
+import { Operator } from "./operator.js";
+import { showPanel } from "./panel.js";
+import { Router } from "./router.js";
+import { Socket } from "./socket.js";
+import { showStart } from "./start.js";
+import { BLANK } from "./state.js";
+import { Memory, Shelf } from "./storage.js";
+import { Store } from "./store.js";
+import { showThinking } from "./think.js";
+import { Typewriter } from "./typewriter.js";
+import { showWhatIf } from "./whatif.js";
+import { showCard } from "./why.js";
 
-on("hello", ({ ctss, authentic }) => {
-  const system = ctss ? "under CTSS, on an emulated IBM 7094" : "on an emulated IBM 7094";
-  $("running-on").textContent = authentic ? `${system}, at its true speed` : system;
-  followAddress();
-});
-restore();
-followAddress();
-connect();
+/** @param {Transport} transport */
+function start(transport) {
+  const { pathname } = location;
+  const memory = new Memory(
+    new Shelf(() => sessionStorage, pathname),
+    new Shelf(() => localStorage, pathname),
+  );
+  const store = new Store(memory.load({ ...BLANK, isPaced: !stillness.matches }));
+  const lookAgain = memory.follow(store);
+  addEventListener("storage", lookAgain);
+  addEventListener("pageshow", ({ persisted }) => persisted && lookAgain());
+
+  const { ask } = transport;
+  const operator = new Operator(store, transport);
+  const page = { store, ask, operator, router: new Router(store), library: new Library(store, ask) };
+  const typewriter = new Typewriter(page);
+  showAlerts(page);
+  showCard(page);
+  showThinking(page);
+  showWhatIf(page);
+  showKept(page);
+  runKiosk(page, typewriter);
+  takeFiles(page, {
+    room: showStart(page, typewriter),
+    dictionary: showDictionary(page),
+    listing: showListing(page),
+    compare: showComparison(page),
+    write: showEditor(page),
+  });
+  operator.connect(showPanel(page));
+}
+
+start(new Socket());

@@ -4,22 +4,31 @@ import { between, make, unseen } from "./dom.js";
 
 const COLOURS = 6;
 
+/** @param {string} pattern @returns {string[]} */
 export const terms = (pattern) => pattern.match(/\([^)]*\)|\S+/g) ?? [];
-export const isNumber = (word) => /^\d+$/.test(word);
-/** The programs and the checker space a rule differently. */
+/** @param {string} word */
+const isNumber = (word) => /^\d+$/.test(word);
+/**
+ * The programs and the checker space a rule differently.
+ * @param {string} one @param {string} other
+ */
 export const sameRule = (one, other) => one.replaceAll(" ", "") === other.replaceAll(" ", "");
 
+/** @param {string} tag @param {number} number @param {Child[]} children */
 export function part(tag, number, ...children) {
   return make(`${tag}.part.colour-${(number - 1) % COLOURS}`, children);
 }
 
-/** `showTerm` gives what to show for a term. */
+/** @param {string} pattern @param {(term: string) => Child} showTerm */
 export function showPattern(pattern, showTerm = (text) => text) {
+  /** @param {string} text @param {number} n */
   const term = (text, n) => part("span", n + 1, unseen(`part ${n + 1}: `), showTerm(text));
   return make("span.pattern", between(terms(pattern).map(term), " "));
 }
 
-/** `fillIn` gives what to show for a part's number. */
+/**
+ * @param {string} template @param {(number: number) => Child} fillIn gives what to show for a part's number
+ */
 export function showTemplate(template, fillIn = (number) => [unseen("part "), String(number)]) {
   const pieces = template.split(/([\w'$+-]+)/);
   return pieces.map((piece) =>
@@ -27,6 +36,7 @@ export function showTemplate(template, fillIn = (number) => [unseen("part "), St
   );
 }
 
+/** @param {string} term */
 export function meaning(term) {
   if (term === "0") return "any words";
   if (isNumber(term)) return term === "1" ? "one word" : `${term} words`;

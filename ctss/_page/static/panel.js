@@ -1,16 +1,17 @@
 // The lamps of the operator's console. The server averages them; here they warm and cool like filaments.
 
-import { $, fill, make, stillness } from "./dom.js";
-import { ask, on, site } from "./server.js";
-import { onView, view } from "./views.js";
+import { $, fill, make, say, stillness } from "./dom.js";
+import { PROMPTS, tapeForPrompts } from "./prompts.js";
 
 const REAL_RATE = 1 / 3.5e-6; // instructions a second
 const PITCH = Math.ceil(Math.max(3.5, innerWidth / 380) * devicePixelRatio) * 4; // pixels of canvas to a lamp
 const COOLING = 110; // milliseconds
 const FRAME = 50;
 const BRIGHTEST = 9;
+/** @typedef {[name: string, label: string, width: number, letters?: string]} Description */
+/** @type {Description[]} */
 const REGISTERS = [
-  ...[1, 2, 3, 4, 5, 6, 7].map((n) => [`xr${n}`, `Index ${n}`, 15]),
+  ...[1, 2, 3, 4, 5, 6, 7].map((n) => /** @type {Description} */ ([`xr${n}`, `Index ${n}`, 15])),
   ["ic", "Instruction counter", 15],
   ["instruction", "Instruction", 12],
   ["core", "Core", 2, "AB"],
@@ -19,13 +20,16 @@ const REGISTERS = [
   ["mq", "Multiplier-quotient", 36, "S"],
 ];
 
+/** @param {HTMLCanvasElement} canvas */
+const penOf = (canvas) => /** @type {CanvasRenderingContext2D} */ (canvas.getContext("2d"));
+
+/** @param {[number, string][]} stops */
 function sprite(stops) {
   const canvas = Object.assign(make("canvas"), { width: 2 * PITCH, height: 2 * PITCH });
-  const pen = canvas.getContext("2d");
-  pen.fillStyle = stops.reduce(
-    (gradient, [at, colour]) => (gradient.addColorStop(at, colour), gradient),
-    pen.createRadialGradient(PITCH, PITCH, 0, PITCH, PITCH, PITCH),
-  );
+  const pen = penOf(canvas);
+  const gradient = pen.createRadialGradient(PITCH, PITCH, 0, PITCH, PITCH, PITCH);
+  for (const stop of stops) gradient.addColorStop(...stop);
+  pen.fillStyle = gradient;
   pen.fillRect(0, 0, 2 * PITCH, 2 * PITCH);
   return canvas;
 }
@@ -46,8 +50,10 @@ const LIT = sprite([
 ]);
 
 class Register {
-  constructor(name, label, width, letters = "") {
+  /** @param {Description} description */
+  constructor([name, label, width, letters = ""]) {
     this.name = name;
+    /** @type {number[]} */
     this.glow = Array(width).fill(0);
     this.wanted = this.glow;
     this.canvas = Object.assign(make("canvas"), { width: (width + 0.5) * PITCH, height: 1.25 * PITCH });
@@ -58,11 +64,11 @@ class Register {
         [...letters].map((letter) => make("span", letter)),
       );
     this.element = make(`div.register.${name}`, make("span.label", label), this.canvas, legend);
-    this.element.style.setProperty("--lamps", width + 0.5);
+    this.element.style.setProperty("--lamps", String(width + 0.5));
     this.draw();
   }
 
-  /** Move this share of the way to the last reading. True if there is further to go. */
+  /** Move this share of the way to the last reading. True if there is further to go. @param {number} share */
   approach(share) {
     if (this.glow.every((glow, n) => Math.abs(glow - this.wanted[n]) < 0.02)) return false;
     this.glow = this.glow.map((glow, n) => glow + (this.wanted[n] - glow) * share);
@@ -71,84 +77,93 @@ class Register {
   }
 
   draw() {
-    const pen = this.canvas.getContext("2d");
+    const pen = penOf(this.canvas);
     const { width, height } = this.canvas;
-    const left = (n) => (n - 0.25) * PITCH;
+    const left = (/** @type {number} */ n) => (n - 0.25) * PITCH;
     pen.clearRect(0, 0, width, height);
     pen.globalAlpha = 1;
     pen.fillStyle = "#ffffff12"; // a band behind every other octal digit
     for (let n = this.glow.length - 3; n >= 0 && this.glow.length > 8; n -= 6) {
       pen.fillRect(left(n + 0.5), 0, 3 * PITCH, height);
     }
-    this.glow.forEach((_, n) => pen.drawImage(DARK, left(n), height / 2 - PITCH));
-    this.glow.forEach((glow, n) => {
+    for (const n of this.glow.keys()) pen.drawImage(DARK, left(n), height / 2 - PITCH);
+    for (const [n, glow] of this.glow.entries()) {
       pen.globalAlpha = glow ** 0.6;
       pen.drawImage(LIT, left(n), height / 2 - PITCH);
-    });
+    }
   }
 }
 
-const registers = REGISTERS.map((description) => new Register(...description));
-let readings = [];
-let timer = null;
-let isConnected = false;
-let hasCtss = false;
+/** Gives the function that shows a reading. @param {Page} page */
+export function showPanel({ store, ask }) {
+  const registers = REGISTERS.map((description) => new Register(description));
+  /** @type {PanelEvent[]} */
+  let readings = [];
+  let timer = 0;
+  let hasWarmedUp = false;
 
-function animate() {
-  const share = $("hold").checked ? 1 : 1 - Math.exp(-FRAME / COOLING);
-  const moving = registers.filter((register) => register.approach(share));
-  timer = moving.length ? setTimeout(animate, FRAME) : null;
-}
-
-function showRate(reading) {
-  readings = [...readings.filter(({ seconds }) => reading.seconds - seconds < 1.5), reading];
-  const [first] = readings;
-  if (first === reading) return;
-  const rate = (reading.instructions - first.instructions) / (reading.seconds - first.seconds);
-  const times = rate / REAL_RATE;
-  const atRest = hasCtss ? "mostly waiting" : reading.visits ? "waiting for typing" : "switched off";
-  const remark = times < 0.05 ? atRest : `${times.toFixed(times < 10 ? 1 : 0)} × a real 7094`;
-  fill($("rate"), rate.toLocaleString("en", { maximumSignificantDigits: 2 }), make("small", ` ${remark}`));
-}
-
-function showUsers({ users, visits }) {
-  const names = String(hasCtss ? users : visits);
-  if ($("users").textContent !== names) $("users").textContent = names;
-}
-
-function watch() {
-  const isSeen = view === "room" && !document.hidden;
-  // A refusal leaves the lamps as they are, and the next connection asks again.
-  if (isConnected && !site.kiosk) ask("watch", { on: isSeen }).catch(() => {});
-}
-
-on("panel", (reading) => {
-  showRate(reading);
-  showUsers(reading);
-  // While they are held, a register is still lit once, so that the panel is not left dark.
-  for (const register of registers.filter(({ wanted }) => !$("hold").checked || !wanted.some(Boolean))) {
-    register.wanted = [...reading.lamps[register.name]].map((digit) => digit / BRIGHTEST);
+  function animate() {
+    const share = $("hold").checked ? 1 : 1 - Math.exp(-FRAME / COOLING);
+    const moving = registers.filter((register) => register.approach(share));
+    timer = moving.length ? setTimeout(animate, FRAME) : 0;
   }
-  if (!timer) animate();
-});
 
-on("hello", ({ ctss }) => {
-  isConnected = true;
-  hasCtss = ctss;
-  $("users-title").textContent = ctss ? "Logged in to CTSS" : "Machines in use";
-  watch();
-});
-on("offline", () => {
-  isConnected = false;
-  readings = [];
-  $("rate").textContent = $("users").textContent = "–";
-  for (const register of registers) register.wanted = register.wanted.map(() => 0);
-  if (!timer) animate();
-});
-onView(watch);
-document.addEventListener("visibilitychange", watch);
-$("hold").checked = stillness.matches;
-fill(
-  $("lamps"),
-  registers.map(({ element }) => element),
-);
+  /** @param {PanelEvent} reading */
+  function showRate(reading) {
+    readings = [...readings.filter(({ seconds }) => reading.seconds - seconds < 1.5), reading];
+    const [first] = readings;
+    if (first === reading) return;
+    const rate = (reading.instructions - first.instructions) / (reading.seconds - first.seconds);
+    const times = rate / REAL_RATE;
+    const remark = times < 0.05 ? "waiting for typing" : `${times.toFixed(times < 10 ? 1 : 0)} × a real 7094`;
+    fill($("rate"), rate.toLocaleString("en", { maximumSignificantDigits: 2 }), make("small", ` ${remark}`));
+  }
+
+  /**
+   * Lamps show only what has run. On a machine that has answered nobody yet, ELIZA answers one line, off the
+   * paper.
+   */
+  function warmUp() {
+    const { versions, tapes } = store.state.site;
+    const tape = versions[0] === 1965 && tapes.includes(100) ? 100 : tapeForPrompts(tapes);
+    const record = { turns: [{ say: PROMPTS[0], reply: "" }] };
+    hasWarmedUp = true;
+    ask("replay", { version: versions[0], tape, record, accept_changes: true }).catch(() => {});
+  }
+
+  /** A refusal leaves the lamps as they are, and the next connection asks again. */
+  function watch() {
+    const { isOnline, site, route } = store.state;
+    if (isOnline && !site.kiosk)
+      ask("watch", { on: route.view === "room" && !document.hidden }).catch(() => {});
+  }
+
+  /** @param {State} state */
+  function showConnection({ isOnline, site }) {
+    $("users-title").textContent = site.ctss ? "People logged in" : "Machines in use";
+    if (isOnline) return;
+    readings = [];
+    $("rate").textContent = $("users").textContent = "–";
+    for (const register of registers) register.wanted = register.wanted.map(() => 0);
+    if (!timer) animate();
+  }
+
+  $("hold").checked = stillness.matches;
+  fill(
+    $("lamps"),
+    registers.map(({ element }) => element),
+  );
+  store.watch(({ isOnline }) => [isOnline], showConnection);
+  store.watch(({ isOnline, route }) => [isOnline, route.view === "room"], watch);
+  document.addEventListener("visibilitychange", watch);
+
+  return (/** @type {PanelEvent} */ reading) => {
+    showRate(reading);
+    say($("users"), String(store.state.site.ctss ? reading.users : reading.visits));
+    // While they are held, a register is still lit once, so that the panel is not left dark.
+    for (const register of registers.filter(({ wanted }) => !$("hold").checked || !wanted.some(Boolean)))
+      register.wanted = [...reading.lamps[register.name]].map((digit) => Number(digit) / BRIGHTEST);
+    if (!timer) animate();
+    if (!hasWarmedUp && !store.state.isOpen && !/[1-9]/.test(reading.lamps.ic)) warmUp();
+  };
+}

@@ -1,74 +1,55 @@
-// A plain line to CTSS. It is on the shared machine, so it cannot be replayed: the server holds it for a while.
+// The changes of a plain line to CTSS. It is on the shared machine, so it cannot be replayed.
 
-import * as conversation from "./conversation.js";
-import { inTab } from "./kept.js";
-import { complain } from "./messages.js";
-import { ask, on, site, tell } from "./server.js";
-import * as sheets from "./sheets.js";
+import { create, current, hold, show, write } from "./sheets.js";
+import { warn } from "./state.js";
 
 const MOST_MARKS = 2000;
-const PAUSE = 1000; // milliseconds between savings of the paper
 
-/** "command", "input", "password", "busy" or "closed" */
-export let state = "closed";
-let held = null; // the sheet that the line prints on
-let timer = null;
+/** @param {State} state */
+export const isPlain = (state) => Boolean(current(state) && !current(state)?.record);
 
-function save() {
-  clearTimeout(timer);
-  timer = null;
-  if (held?.paper.some(({ kind }) => kind === "typed")) sheets.keep(held);
-  conversation.remember();
+/**
+ * A new line, or the one that this tab had.
+ * @param {State} state @param {Connected} line @param {Stamp} stamp
+ */
+export function connected(state, { token, paper, state: waiting }, stamp) {
+  const had = state.session?.token === token ? state.inTab[state.session.sheet] : undefined;
+  const sheet = { ...(had ?? create({}, stamp)), paper, torn: 0 };
+  const next = had && had.id !== state.current ? hold(state, sheet) : show(state, sheet);
+  return waitsFor({ ...next, session: { sheet: sheet.id, token } }, waiting);
 }
 
-function print(mark) {
-  if (held.paper.push(mark) > MOST_MARKS) held.paper.shift();
-  if (held === conversation.sheet) tell("print", mark);
-  timer ??= setTimeout(save, PAUSE);
+/** @param {State} state @param {Mark} mark @param {Stamp} stamp @returns {State} */
+export function printed(state, { kind, text }, stamp) {
+  const sheet = state.session?.token && state.inTab[state.session.sheet];
+  if (!sheet) return state;
+  const excess = sheet.paper.length < MOST_MARKS ? 0 : 1;
+  const longer = {
+    ...sheet,
+    paper: [...sheet.paper.slice(excess), { kind, text }],
+    torn: (sheet.torn ?? 0) + excess,
+  };
+  const next = kind === "fault" ? warn(state, "request", text) : state;
+  return sheet.when || kind === "typed" ? write(next, longer, stamp) : hold(next, longer);
 }
 
-function end(notice) {
-  if (notice) print({ kind: "notice", text: notice });
-  save();
-  state = "closed";
-  inTab.delete("token");
-  if (held === conversation.sheet) conversation.close();
-  held = null;
+/**
+ * While the line is busy it keeps its last state, so that a password is not shown half way through.
+ * @param {State} state @param {string} waiting @returns {State}
+ */
+export function waitsFor(state, waiting) {
+  const { session } = state;
+  if (!session?.token || waiting === "busy") return state;
+  const isShown = session.sheet === state.current;
+  const draft = isShown && session.state === "password" && waiting !== "password" ? "" : state.draft;
+  if (waiting !== "closed") return { ...state, draft, session: { ...session, state: waiting } };
+  return { ...state, draft, session: null, isOpen: state.isOpen && !isShown };
 }
 
-function take(line, sheet) {
-  held = Object.assign(sheet, { paper: line.paper });
-  state = line.state;
-  inTab.set("token", line.token);
-  conversation.release();
-  conversation.show(held);
-  if (state === "closed") end();
+/**
+ * The machine holds no session for this page now.
+ * @param {State} state @param {string} notice for a plain line @param {Stamp} stamp
+ */
+export function lost(state, notice, stamp) {
+  return { ...waitsFor(printed(state, { kind: "notice", text: notice }, stamp), "closed"), session: null };
 }
-
-export const dial = async () => take(await ask("dial"), sheets.create({}));
-
-on("mark", ({ kind, text }) => {
-  if (!held) return;
-  print({ kind, text });
-  if (kind === "fault") complain(new Error(text));
-});
-
-on("state", (message) => {
-  if (!held) return;
-  state = message.state;
-  if (state === "closed") end();
-  else tell("change");
-});
-
-on("freed", () => held && end("This line has moved to another tab."));
-
-on("hello", async () => {
-  const { sheet, isOpen } = conversation;
-  held = isOpen && sheet.paper ? sheet : null;
-  if (!held) return;
-  const answer = site.lines ? await ask("resume", { token: inTab.get("token") }).catch(() => null) : {};
-  if (answer?.line) take(answer.line, sheet);
-  else if (answer) end("The connection was broken, and CTSS has hung this line up. Log in again.");
-});
-
-addEventListener("pagehide", () => timer && save());

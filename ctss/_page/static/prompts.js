@@ -1,7 +1,7 @@
 // What the visitor types in Joseph Weizenbaum's paper: Communications of the ACM 9(1), January 1966.
 // The replies are not here. They come from the program.
 
-/** The tape that gives the paper's replies, or else ours. */
+/** The tape that gives the paper's replies, or else ours. @param {number[]} tapes */
 export const tapeForPrompts = (tapes) => (tapes.includes(200) ? 200 : 300);
 
 export const PROMPTS = [

@@ -1,77 +1,253 @@
-// A sheet is the paper of one visit. Those with anything typed on them are kept in the browser.
-//
-// A conversation's sheet has `record` (the saved format of ctss/_eliza/record.py), `opening` (the marks
-// before its first turn), `unsent` (lines that have had no turn yet) and perhaps `transcript` (the server's
-// name for it) and `branch` ({ of, at }: the sheet and the turn that it parted from).
-// A plain line's sheet has `paper`, which is its marks.
+// A sheet is the paper of one visit. Here is what can be read from one, and the changes that keep and delete them.
+// The tab holds every sheet that it has typed on. The computer gets a copy only if the visitor has said so.
 
-import { inBrowser } from "./kept.js";
-import { reportStorage } from "./messages.js";
-import { site, tell } from "./server.js";
+import { set, withdraw, without } from "./state.js";
 
-const FORMAT = 1;
-const PREFIX = "sheet ";
+export const FORMAT = 2;
+const MOST_DELETED = 200; // that other tabs are told of singly
+const AFTER_LOGIN = "Above, you were logged in to CTSS, MIT’s time-sharing system, and ELIZA was started.";
 
-const newId = () => Date.now().toString(36) + Math.random().toString(36).slice(2, 6);
+/** @template {Partial<Sheet>} Fields @param {Fields} fields @param {Stamp} stamp @returns {Sheet & Fields} */
+export const create = (fields, { id }) => ({
+  paper: [],
+  unsent: [],
+  ...fields,
+  format: FORMAT,
+  id,
+  when: null,
+});
 
-export const create = (fields) => ({ ...fields, format: FORMAT, id: newId(), when: null });
-export const find = (id) => inBrowser.get(PREFIX + id);
+/** @param {Sheet | undefined} sheet @returns {sheet is Talk} */
+export const isTalk = (sheet) => Boolean(sheet?.record);
 
-/** The latest first. */
-export function all() {
-  const sheets = inBrowser.names(PREFIX).map(find);
-  return sheets.filter((sheet) => sheet?.format === FORMAT).sort((one, other) => other.when - one.when);
+/**
+ * The sheet in the typewriter.
+ * @param {State} state @returns {Sheet | undefined}
+ */
+export const current = (state) => state.inTab[state.current ?? ""];
+
+/** @param {State} state */
+export const turnsOf = (state) => current(state)?.record?.turns ?? [];
+
+/** Every sheet that has been typed on, the latest first. @param {State} state */
+export function all({ inTab, onComputer }) {
+  const typed = [...Object.values(inTab), ...Object.values(onComputer)].filter(({ when }) => when);
+  typed.sort((one, other) => Number(other.when) - Number(one.when));
+  return typed.filter((sheet) => typed.find(({ id }) => id === sheet.id) === sheet);
 }
 
-/** If another tab has written on the same sheet meanwhile, both are kept. */
-export function keep(sheet) {
-  if (site.kiosk) return;
-  if ((find(sheet.id)?.when ?? sheet.when) !== sheet.when) sheet.id = newId();
-  sheet.when = Math.max(Date.now(), sheet.when + 1);
-  reportStorage(inBrowser.set(PREFIX + sheet.id, sheet), "this conversation");
-  tell("sheets");
+/** The conversations that can be compared: those, and a branch that is still blank. @param {State} state */
+export function talks(state) {
+  const sheet = current(state);
+  return [...(sheet?.branch && !sheet.when ? [sheet] : []), ...all(state)].filter(isTalk);
 }
 
-export function forget(ids) {
-  for (const id of ids) inBrowser.delete(PREFIX + id);
-  tell("sheets");
+/**
+ * Those that the address asks for, or else the latest and the one that it parted from.
+ * @param {State} state
+ */
+export function pairOf(state) {
+  const [known, { wanted }] = [talks(state), state.route];
+  /** @param {string | null | undefined} sought */
+  const find = (sought) => known.find(({ id }) => id === sought);
+  const latest = find(state.current) ?? known.at(0);
+  const left = find(wanted.left) ?? find(latest?.branch?.of) ?? latest;
+  return [left, wanted.left ? find(wanted.right) : left === latest ? undefined : latest].filter(isTalk);
 }
 
+/** @param {Sheet} sheet */
 export function title({ record }) {
   if (!record) return "A plain line to CTSS";
   return `ELIZA of ${record.version}, ${typeof record.script === "number" ? "tape " : ""}${record.script}`;
 }
 
-export function marksOfTurn({ say, reply, notice, crashed }, number) {
-  const printed = [
-    { kind: "reply", text: reply, number },
-    { kind: "notice", text: notice },
+/** What the visitor typed. @param {Sheet} sheet */
+export function lines({ record, paper, unsent }) {
+  if (!record) return paper.filter(({ kind }) => kind === "typed").map(({ text }) => text);
+  return [...record.turns.map(({ say }) => say), ...unsent.map(({ text }) => text)];
+}
+
+/** @param {Turn} turn @param {number} number @returns {PaperMark[]} */
+function marksOfTurn({ say, reply, notice, crashed, cause, spelled }, number) {
+  return [
+    { kind: "said", text: say, number },
+    ...(reply || crashed || cause ? [{ kind: "reply", text: reply, number }] : []), // a failure still has a card
+    ...(notice || spelled
+      ? [{ kind: "notice", text: notice ?? "Numbers were typed in words.", number }]
+      : []),
   ];
-  const isShown = ({ text }) => text || crashed; // a loop that prints nothing still has a card
-  return [{ kind: "said", text: say, number }, ...printed.filter(isShown)];
 }
 
-export function marks(sheet) {
-  if (!sheet.record) return sheet.paper;
-  const turns = sheet.record.turns.map((turn, n) => marksOfTurn(turn, n + 1));
-  if (sheet.branch) turns.splice(sheet.branch.at, 0, { kind: "branch", text: "" });
-  return [...sheet.opening, ...turns.flat()];
+/**
+ * All that is printed on it. Later marks only ever follow these.
+ * @param {Sheet} sheet @returns {PaperMark[]}
+ */
+export function marks({ record, paper, branch, isGreeted }) {
+  if (!record) return paper;
+  const login = paper.filter(({ kind }) => kind === "system" || kind === "command");
+  if (!isGreeted) return login;
+  const turns = record.turns.map((turn, n) => marksOfTurn(turn, n + 1));
+  if (branch) turns.splice(branch.at, 0, [{ kind: "branch", text: "" }]);
+  const gloss = login.length ? [{ kind: "gloss", text: AFTER_LOGIN }] : [];
+  return [...login, ...gloss, ...paper.filter((mark) => !login.includes(mark)), ...turns.flat()];
 }
 
+/** @param {Mark} mark */
+export const asPrinted = ({ kind, text }) =>
+  text.replaceAll("\r", "") + (kind === "command" || kind === "typed" ? "\n" : "");
+
+/** @param {Sheet} sheet */
+export function asText(sheet) {
+  /** @param {Mark} mark */
+  const piece = (mark) => {
+    if (mark.kind === "said") return `You: ${mark.text}\n`;
+    if (mark.kind === "reply" || mark.kind === "greeting") return `ELIZA: ${mark.text}\n`;
+    if (mark.kind === "notice" || mark.kind === "fault") return `[${mark.text}]\n`;
+    return mark.kind === "gloss" ? "\n" : asPrinted(mark);
+  };
+  return marks(sheet).map(piece).join("");
+}
+
+/** @param {Sheet} sheet */
 export const asJson = ({ record, paper }) =>
   `${JSON.stringify(record ?? { system: "ctss", paper }, null, 2)}\n`;
 
-/** How a request names a record's program and script. */
-export function choiceOf({ version, script, script_text }) {
+/**
+ * How a request names a record's program and script.
+ * @param {ConversationRecord} record @returns {Start}
+ */
+export const choiceOf = ({ version, script, script_text: text }) =>
+  typeof script === "number" ? { version, tape: script } : { version, name: script, text };
+
+/**
+ * A record as it is handed back: whole, but for the explanations and the script.
+ * @param {ConversationRecord} record
+ */
+export const toReplay = (record) => ({
+  ...record,
+  script_text: undefined,
+  turns: record.turns.map((turn) => ({ ...turn, why: undefined })),
+});
+
+/**
+ * The two programs space and fold their replies differently.
+ * @param {string} one @param {string} other
+ */
+export function isSameText(one, other) {
+  /** @param {string} text */
+  const words = (text) => text.match(/[\p{L}\p{N}]+|\S/gu)?.join(" ");
+  return words(one) === words(other);
+}
+
+// Changes
+
+/**
+ * Hold a sheet in the tab, in place of any with its id.
+ * @param {State} state @param {Sheet} sheet @returns {State}
+ */
+export const hold = (state, sheet) => ({ ...state, inTab: { ...state.inTab, [sheet.id]: sheet } });
+
+/** @param {State} state @param {Sheet} sheet @param {Stamp} stamp */
+export function write(state, sheet, stamp) {
+  const written = { ...sheet, when: Math.max(stamp.when, Number(sheet.when) + 1) };
+  return state.keeps ? copy(hold(state, written), written, stamp) : hold(state, written);
+}
+
+/**
+ * Copy a sheet to the computer. If another tab has taken it a different way, ours gets a new id.
+ * @param {State} state @param {Sheet} sheet @param {Stamp} stamp @returns {State}
+ */
+function copy(state, sheet, stamp) {
+  const theirs = state.onComputer[sheet.id]?.record?.turns ?? [];
+  if (theirs.every(({ say }, n) => say === sheet.record?.turns[n]?.say))
+    return { ...state, onComputer: { ...state.onComputer, [sheet.id]: sheet } };
+  const ours = { ...sheet, id: `${sheet.id.slice(0, 12)}-${stamp.id}` };
   return {
-    version,
-    ...(typeof script === "number" ? { tape: script } : { name: script, text: script_text }),
+    ...state,
+    inTab: { ...without(state.inTab, [sheet.id]), [ours.id]: ours },
+    onComputer: { ...state.onComputer, [ours.id]: ours },
+    current: state.current === sheet.id ? ours.id : state.current,
+    session: state.session?.sheet === sheet.id ? { ...state.session, sheet: ours.id } : state.session,
   };
 }
 
-/** A record as a request hands it back: whole, but for the explanations and the script, which are large. */
-export function toReplay(record) {
-  return { ...record, script_text: undefined, turns: record.turns.map((turn) => ({ ...turn, why: undefined })) };
+/**
+ * The visitor's choice. It moves this tab's sheets to the computer or off it, and leaves earlier ones there.
+ * @param {State} state @param {boolean} keeps @param {Stamp} stamp @returns {State}
+ */
+export function keep(state, keeps, stamp) {
+  const ours = Object.values(state.inTab).filter(({ when }) => when);
+  if (keeps) return ours.reduce((next, sheet) => copy(next, sheet, stamp), set(state, { keeps }));
+  const copied = ours.filter(({ id, when }) => state.onComputer[id]?.when === when).map(({ id }) => id);
+  return { ...state, keeps, onComputer: without(state.onComputer, copied) };
 }
 
-addEventListener("storage", () => tell("sheets"));
+/**
+ * Put a sheet in the typewriter, or none. The last is thrown away if it was never typed on.
+ * @param {State} state @param {Sheet | null} sheet @param {boolean} isOpen @returns {State}
+ */
+export function show(state, sheet, isOpen = true) {
+  const blank = Object.values(state.inTab).filter(({ id, when }) => !when && id !== state.session?.sheet);
+  const cleared = {
+    ...withdraw(state, "request"),
+    inTab: without(
+      state.inTab,
+      blank.map(({ id }) => id),
+    ),
+  };
+  const isSame = sheet && state.inTab[sheet.id] === sheet;
+  return {
+    ...(sheet ? hold(cleared, sheet) : cleared),
+    ...(state.session?.sheet === sheet?.id && !isSame && { session: null }), // another tab has typed on it
+    ...(state.session?.state === "password" && { draft: "" }),
+    current: sheet?.id ?? null,
+    fed: state.fed + 1,
+    isOpen: Boolean(isOpen && sheet && !sheet.record?.turns.at(-1)?.ended),
+    trouble: null,
+    wait: null,
+    explained: null,
+    isSetAside: false,
+  };
+}
+
+/**
+ * Leave nothing in this tab of those sheets.
+ * @param {State} state @param {string[]} ids @returns {State}
+ */
+function drop(state, ids) {
+  const isCurrent = ids.includes(state.current ?? "");
+  const next = isCurrent ? { ...show(state, null), draft: "", watched: null } : state;
+  const isRecalled =
+    isCurrent || ids.some((id) => state.inTab[id] && lines(state.inTab[id]).includes(state.lastTyped));
+  return { ...next, inTab: without(next.inTab, ids), lastTyped: isRecalled ? "" : state.lastTyped };
+}
+
+/**
+ * Leave no word of the visitor's in this tab.
+ * @param {State} state @returns {State}
+ */
+export function clearTab(state) {
+  const cleared = withdraw(show(state, null), "file");
+  return { ...cleared, inTab: {}, draft: "", lastTyped: "", watched: null };
+}
+
+/** @param {State} state @param {string} id @returns {State} */
+export function forget(state, id) {
+  const deleted = { ...state.deleted, ids: [...state.deleted.ids, id].slice(-MOST_DELETED) };
+  return { ...drop(state, [id]), onComputer: without(state.onComputer, [id]), deleted };
+}
+
+/** @param {State} state @param {Stamp} stamp @returns {State} */
+export const forgetAll = (state, { when }) => ({
+  ...clearTab(state),
+  onComputer: {},
+  deleted: { all: when, ids: [] },
+});
+
+/**
+ * Delete what other tabs have deleted since this one last looked.
+ * @param {State} state @param {Deleted} deleted
+ */
+export function catchUp(state, deleted) {
+  return { ...(deleted.all === state.deleted.all ? drop(state, deleted.ids) : clearTab(state)), deleted };
+}

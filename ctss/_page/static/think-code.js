@@ -1,7 +1,8 @@
+// @ts-nocheck: older than the check
 // The program: its calls, its source, the variables of one line, and beneath them the 7094 itself.
 
 import { between, button, count, fill, make } from "./dom.js";
-import { REGISTERS, glosses } from "./think-words.js";
+import { glosses, REGISTERS } from "./think-words.js";
 
 const MAD_REMARK = /^ {10,11}R( |\*|$)/;
 const MARGIN = 40; // pixels that are kept in sight above and below the marked line
@@ -27,7 +28,7 @@ export class CodePane {
   #registers = make("dl.think-registers");
   #count = make("span.think-count");
 
-  constructor({ move, lookFrom, findChange, onDepth }) {
+  constructor({ move, lookFrom, findChange, onDepth }, pace) {
     Object.assign(this, { lookFrom, findChange });
     const key = (name, text, title) =>
       Object.assign(
@@ -54,16 +55,21 @@ export class CodePane {
     this.element = make(
       "section.think-code",
       this.#title,
-      make(
-        "div.think-keys",
-        key("back-over", "Back over", "Back one line of this routine"),
-        key("back", "Step back", "Back one line, going into calls (B)"),
-        key("step", "Step", "On one line, going into calls (S)"),
-        key("over", "Step over", "On one line of this routine (O)"),
-        this.out,
-      ),
       make("div.think-listing", this.#calls, this.#source),
       make("div.think-line", this.#gloss, this.#variables),
+      make(
+        "details.think-stepping",
+        make("summary", "Step through the source"),
+        make(
+          "div.think-keys",
+          key("back-over", "Back over", "Back one line of this routine"),
+          key("back", "Step back", "Back one line, going into calls (B)"),
+          key("step", "Step", "On one line, going into calls (S)"),
+          key("over", "Step over", "On one line of this routine (O)"),
+          this.out,
+          pace,
+        ),
+      ),
       this.machine,
     );
   }

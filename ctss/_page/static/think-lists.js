@@ -1,3 +1,4 @@
+// @ts-nocheck: older than the check
 // ELIZA's SLIP lists, drawn cell by cell as the server read them from core.
 
 import { count, fill, make } from "./dom.js";

@@ -1,3 +1,4 @@
+// @ts-nocheck: older than the check
 // The slider over a whole turn. Each stage has an equal share of it, which its scenes divide between them.
 
 import { button, fill, make } from "./dom.js";

@@ -1,3 +1,4 @@
+// @ts-nocheck: older than the check
 // What "Watch it think" says of the stages, the lists and the language. It holds for both ELIZAs.
 
 export const STAGES = {
@@ -12,7 +13,9 @@ export const STAGES = {
   run: { name: "The turn", meaning: "The program runs from your line to its reply." },
 };
 
-/** `stages` are those in which a list is the one to look at, and `unset` stands in for it until it is used. */
+/**
+ * `stages` are those in which a list is the one to look at, and `unset` stands in for it until it is used.
+ */
 export const LISTS = {
   sentence: { title: "Your sentence", stages: ["scan"], unset: "Not read yet." },
   text: { title: "With the swaps", stages: ["scan"], unset: "Not read yet." },

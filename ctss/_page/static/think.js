@@ -1,247 +1,303 @@
-// "Watch it think": one turn in the source debugger, over the rest of the page.
-// The server keeps no place in the turn. Each request says where it is, so any server can answer it.
+// "Watch it think": one turn in the source debugger, over the rest of the page, at the address #room?think=3
+// The machine keeps no place in the turn. Each request says where it is, so any server can answer it.
 
-import * as conversation from "./conversation.js";
-import { button, fill, make } from "./dom.js";
-import { inTab } from "./kept.js";
-import { Offline, ask, on, site } from "./server.js";
+import { $, fill, make, targetOf } from "./dom.js";
+import { turnsOf } from "./sheets.js";
+import { messageOf, set } from "./state.js";
 import { CodePane } from "./think-code.js";
 import { ListsPane } from "./think-lists.js";
 import { Slider } from "./think-slider.js";
 import { STAGES } from "./think-words.js";
-import { onCard } from "./why.js";
+import { Offline } from "./transport.js";
 
 const OFFLINE = "The machine does not answer. This will carry on from here when it does.";
 const GAP = 70; // milliseconds between requests, which is as fast as the server lets a page ask
 const MOST_WAITING = 4;
 const LINE_PACE = 700; // milliseconds
+/** @param {string} text */
 const readingTime = (text) => 900 + 32 * text.length;
 
-let watched = null; // { sheet, turn, place, level }, and once the server has answered, its `outline`
-let waiting = []; // requests
-let isAsking = false;
-let playing = null; // a timer
-let opener = null;
+/** @typedef {{ stage: keyof STAGES, kind: string, text: string, at: number }} Scene */
+/**
+ * @typedef {{ scenes: Scene[], fault: number | null, note: string, say: string, reply: string, version: any }} Outline
+ */
+/**
+ * @typedef {{ turn: number, place: number[] | null, level: number | null, outline?: Outline, seeksCause?: boolean }} Watched
+ */
 
-const slider = new Slider(goToScene);
-const lists = new ListsPane();
-const code = new CodePane({
-  move: (move) => byHand({ move }),
-  lookFrom: (level) => byHand({ level }),
-  findChange: (changed) => byHand({ changed }),
-  onDepth: (isDeep) => dialog.classList.toggle("deep", isDeep),
-});
-const exchange = make("div.think-exchange");
-const stage = make("p.think-stage");
-const told = make("p.think-told");
-const remark = Object.assign(make("p.think-remark"), { role: "status" });
-const toCause = button("think-cause", () => goToScene(cause()), "Go back to the cause");
-const play = button("think-play", () => (playing ? pause() : start()), "Play");
-const pace = make("select", new Option("the story", "story"), new Option("line by line", "lines"));
-const story = make("div.think-story", stage, make("div", told, toCause), remark);
-const dialog = make(
-  "dialog.think",
-  make(
-    "header",
-    Object.assign(make("h2", "Watch it think"), { id: "think-title" }),
-    exchange,
-    button("think-close", () => dialog.close(), "Back to the paper"),
-  ),
-  make(
-    "div.think-guide",
-    make(
-      "div.think-transport",
-      button("think-back", () => turnScene(-1), "Back"),
-      play,
-      button("think-next", () => turnScene(1), "Next"),
-      make("label", make("span", "What to play"), pace),
-    ),
-    slider.element,
-    story,
-  ),
-  make("div.think-panes", lists.element, code.element),
-);
-dialog.id = "think";
-dialog.setAttribute("aria-labelledby", "think-title");
-told.setAttribute("aria-live", "polite");
-document.body.append(dialog);
+/** @param {Page} page */
+export const showThinking = (page) => new Thinking(page);
 
-/** `turn` counts from 1. */
-function watch(turn, place = null) {
-  pause();
-  opener = document.activeElement;
-  watched = { sheet: conversation.sheet, turn, place, level: null };
-  waiting = [];
-  code.forget();
-  dialog.classList.add("opening");
-  fill(exchange);
-  fill(told, "Taking the turn again, on a copy of your machine…");
-  fill(remark);
-  if (!dialog.open) dialog.showModal();
-  play.focus();
-  request({ outline: true });
-}
-
-// Asking
-
-function request(details) {
-  if (details.place) waiting = waiting.filter((earlier) => earlier.outline);
-  if (waiting.length < MOST_WAITING) waiting.push(details);
-  if (!isAsking) askInTurn();
-}
-
-async function askInTurn() {
-  dialog.ariaBusy = isAsking = true;
-  while (waiting.length && watched) {
-    const [asker, details] = [watched, waiting.shift()];
-    const { turn, place, level } = watched;
-    const rest = new Promise((resolve) => setTimeout(resolve, GAP));
-    try {
-      if (details.outline) await conversation.connect();
-      const view = await ask("think", { turn, place, level, files: code.files, ...details });
-      if (asker === watched) show(view, details);
-    } catch (error) {
-      if (asker === watched) fail(error);
-    }
-    await rest;
-  }
-  dialog.ariaBusy = isAsking = false;
-}
-
-function fail(error) {
-  pause();
-  waiting = [];
-  if (watched.outline) slider.show(watched.place);
-  else fill(told);
-  fill(remark, error instanceof Offline ? OFFLINE : error.message);
-}
-
-// Showing
-
-function show(view, asked) {
-  if (view.outline) begin(view.outline);
-  const { scenes, fault, note } = watched.outline;
-  const [number, offset] = view.place;
-  const scene = scenes[number];
-  Object.assign(watched, { place: view.place, level: view.level });
-  inTab.set("think", { sheet: watched.sheet.id, turn: watched.turn, place: view.place });
-  dialog.dataset.stage = scene.stage;
-  story.dataset.kind = scene.kind;
-  story.classList.toggle("past", offset > 0);
-  fill(stage, make("b", STAGES[scene.stage].name), " ", STAGES[scene.stage].meaning);
-  if (told.dataset.text !== scene.text || asked.outline)
-    fill(
-      told,
-      scene.text.split("`").map((piece, n) => (n % 2 ? make("code", piece) : piece.replaceAll("'", "’"))),
-    );
-  told.dataset.text = scene.text;
-  if (number !== fault && document.activeElement === toCause) play.focus();
-  toCause.hidden = number !== fault;
-  fill(remark, asked.changed ? `The marked line is about to change ${asked.changed}.` : note);
-  if (!waiting.some((later) => later.place)) slider.show(view.place);
-  lists.show(view.lists, scene.stage, Boolean(asked.place));
-  code.show(view, scene.at + offset);
-  if (playing) playOn();
-}
-
-function begin(outline) {
-  watched.outline = outline;
-  dialog.classList.remove("opening");
-  fill(exchange, make("p.think-said", outline.say), make("p.think-reply", outline.reply));
-  toCause.textContent = outline.cause === null ? "Go back to just before" : "Go back to the cause";
-  slider.layOut(outline.scenes);
-  code.version = outline.version;
-}
-
-// Moving
-
-const cause = () => watched.outline.cause ?? watched.outline.fault - 1;
-const isAtEnd = () => watched.place[0] === watched.outline.scenes.length - 1;
-
-function byHand(details) {
-  pause();
-  if (watched.outline) request(details);
-}
-
-function goToScene(number) {
-  if (!watched.outline) return;
-  const place = [Math.max(0, Math.min(number, watched.outline.scenes.length - 1)), 0];
-  slider.show(place);
-  byHand({ place, level: null });
-}
-
-/** From the middle of a scene, Back goes to its beginning. */
-function turnScene(by) {
-  const [number, offset] = slider.place;
-  goToScene(number + (by < 0 && offset ? 0 : by));
-}
-
-function start() {
-  if (!watched.outline) return;
-  play.textContent = "Pause";
-  playing = -1;
-  request(isAtEnd() ? { place: [0, 0], level: null } : onward());
-}
-
-const onward = () =>
-  pace.value === "lines" ? { move: "over" } : { place: [watched.place[0] + 1, 0], level: null };
-
-function playOn() {
-  clearTimeout(playing);
-  if (isAtEnd()) return pause();
-  const wait = pace.value === "lines" ? LINE_PACE : readingTime(told.textContent);
-  playing = setTimeout(() => request(onward()), wait);
-}
-
-function pause() {
-  clearTimeout(playing);
-  playing = null;
-  play.textContent = "Play";
-}
-
-const KEYS = {
-  ArrowLeft: () => turnScene(-1),
-  ArrowRight: () => turnScene(1),
-  p: () => play.click(),
-  s: () => byHand({ move: "step" }),
-  o: () => byHand({ move: "over" }),
-  b: () => byHand({ move: "back" }),
-};
-
-dialog.onkeydown = (event) => {
-  const action = KEYS[event.key] ?? KEYS[event.key.toLowerCase()];
-  const hasOwnArrows = event.key.startsWith("Arrow") && event.target.matches("input, .think-source");
-  if (!action || hasOwnArrows || event.target === pace || event.ctrlKey || event.metaKey || event.altKey)
-    return;
-  event.preventDefault();
-  action();
-};
-
-dialog.onclose = () => {
-  if (dialog.open) return; // it has been opened again already
-  pause();
-  watched = null;
-  inTab.delete("think");
-  opener?.focus();
-};
-
-// After a reload, or on another server, it opens again where it was.
-on("hello", () => {
-  const kept = inTab.get("think");
-  if (watched) request({ outline: true });
-  else if (kept && !site.kiosk && kept.sheet === conversation.sheet?.id) watch(kept.turn, kept.place);
-});
-on("offline", () => watched && fail(new Offline()));
-on("sheet", () => conversation.sheet !== watched?.sheet && dialog.close());
-addEventListener("popstate", () => dialog.close());
-
-// A kiosk has no pointer and few keys, and must always be ready for the next visitor: it has the card alone.
-onCard(({ number, turn }) => {
-  if (site.kiosk || !turn.instructions) return null;
-  const open = button("think-open", () => watch(number), "Watch it think");
-  return make(
-    "p.think-offer",
-    open,
-    make("span", turn.crashed ? "See where it failed, and why." : "See the program make this reply."),
+class Thinking {
+  #page;
+  /** @type {Watched | null} */
+  #watched = null;
+  /** @type {Partial<Think>[]} */
+  #waiting = [];
+  #isAsking = false;
+  /** A timer, or null if it is not playing. @type {number | null} */
+  #playing = null;
+  /** @type {Element | null} */
+  #opener = null;
+  #slider = new Slider((/** @type {number} */ scene) => this.#goToScene(scene));
+  #lists = new ListsPane();
+  #pace = make("select", new Option("the story", "story"), new Option("line by line", "lines"));
+  #code = new CodePane(
+    {
+      move: (/** @type {string} */ move) => this.#byHand({ move }),
+      lookFrom: (/** @type {number} */ level) => this.#byHand({ level }),
+      findChange: (/** @type {string} */ changed) => this.#byHand({ changed }),
+      onDepth: (/** @type {boolean} */ isDeep) => $("think").classList.toggle("deep", isDeep),
+    },
+    make("label.think-pace", "Play follows ", this.#pace),
   );
-});
+
+  /** @param {Page} page */
+  constructor(page) {
+    this.#page = page;
+    $("think-story").before(this.#slider.element);
+    fill($("think-panes"), this.#lists.element, this.#code.element);
+    page.store.watch(
+      ({ route, fed, isOnline }) => [route.wanted.think, fed, isOnline],
+      (state) => this.#follow(state),
+    );
+    $("think-close").onclick = () => $("think").close();
+    $("think-back").onclick = () => this.#turnScene(-1);
+    $("think-next").onclick = () => this.#turnScene(1);
+    $("think-play").onclick = () => (this.#playing === null ? this.#play() : this.#pause());
+    $("think-cause").onclick = () => this.#goToCause();
+    $("think").onkeydown = (event) => this.#press(event);
+    $("think").onclose = () => this.#watched && !$("think").open && page.router.leaveFor("room");
+  }
+
+  /** After a reload, or on another server, it opens again where it was. @param {State} state */
+  #follow(state) {
+    const { route, watched: kept, isOnline } = state;
+    const turn = route.view === "room" ? Number(route.wanted.think) : 0;
+    if (!turnsOf(state)[turn - 1]) return this.#close();
+    if (!isOnline) return this.#watched && this.#fail(new Offline());
+    if (this.#watched?.turn === turn) return this.#request({ outline: true });
+    this.#open({
+      turn,
+      place: kept?.sheet === state.current && kept.turn === turn ? kept.place : null,
+      level: null,
+    });
+  }
+
+  /** @param {Watched} watched */
+  #open(watched) {
+    this.#pause();
+    this.#watched = watched;
+    this.#waiting = [];
+    this.#code.forget();
+    $("think").classList.add("opening");
+    fill($("think-told"), "Taking the turn again, on a copy of your machine…");
+    fill($("think-remark"));
+    if (!$("think").open) {
+      this.#opener = document.activeElement;
+      $("think").showModal();
+    }
+    $("think-next").focus();
+    this.#request({ outline: true });
+  }
+
+  /** It keeps none of the visitor's words. */
+  #close() {
+    if (!this.#watched) return;
+    this.#pause();
+    this.#watched = null;
+    this.#page.store.change(set, { watched: null });
+    $("think").close();
+    for (const part of $("think").querySelectorAll(
+      ".think-exchange, .think-told, .think-lists-body, .think-variables, .think-registers",
+    ))
+      fill(part);
+    if (this.#opener instanceof HTMLElement) this.#opener.focus();
+  }
+
+  // Asking
+
+  /** @param {Partial<Think>} details */
+  #request(details) {
+    if (details.place) this.#waiting = this.#waiting.filter((earlier) => earlier.outline);
+    if (this.#waiting.length < MOST_WAITING) this.#waiting.push(details);
+    if (!this.#isAsking) this.#askInTurn();
+  }
+
+  async #askInTurn() {
+    this.#isAsking = true;
+    $("think").ariaBusy = "true";
+    while (this.#waiting.length && this.#watched) {
+      const [asker, [details]] = [this.#watched, this.#waiting.splice(0, 1)];
+      const rest = new Promise((resolve) => setTimeout(resolve, GAP));
+      try {
+        const view = await this.#ask(asker, details);
+        if (asker === this.#watched) this.#show(asker, view, details);
+      } catch (error) {
+        if (asker === this.#watched) this.#fail(error);
+      }
+      await rest;
+    }
+    this.#isAsking = false;
+    $("think").ariaBusy = "false";
+  }
+
+  /**
+   * A turn is opened at its fault or its cause, or else once there is a list to see.
+   * @param {Watched} watched @param {Partial<Think>} details
+   */
+  async #ask({ turn, place, level, seeksCause }, details) {
+    const ask = (/** @type {Partial<Think>} */ more) =>
+      this.#page.operator.askAbout("think", { turn, place, level, files: this.#code.files, ...more });
+    const view = await ask(details);
+    if (place) return view;
+    const { scenes, fault } = /** @type {Outline} */ (view.outline);
+    const cause = seeksCause ? scenes.findIndex(({ kind }) => kind === "cause") : -1;
+    const first = cause >= 0 ? cause : (fault ?? (view.lists.length && scenes.length > 2 ? 1 : 0));
+    return first === view.place[0] ? view : ask({ place: [first, 0], level: null, outline: true });
+  }
+
+  /** @param {unknown} error */
+  #fail(error) {
+    this.#pause();
+    this.#waiting = [];
+    if (this.#watched?.outline) this.#slider.show(this.#watched.place);
+    else fill($("think-told"));
+    fill($("think-remark"), error instanceof Offline ? OFFLINE : messageOf(error));
+  }
+
+  // Showing
+
+  /** @param {Watched} watched @param {Json} view @param {Partial<Think>} asked */
+  #show(watched, view, asked) {
+    const { store } = this.#page;
+    const outline = /** @type {Outline} */ (view.outline ?? watched.outline);
+    const [number, offset] = view.place;
+    const scene = outline.scenes[number];
+    const [told, story, toCause] = [$("think-told"), $("think-story"), $("think-cause")];
+    Object.assign(watched, { outline, place: view.place, level: view.level });
+    store.change(set, {
+      watched: { sheet: store.state.current ?? "", turn: watched.turn, place: view.place },
+    });
+    if (view.outline) this.#begin(outline);
+    $("think").dataset.stage = scene.stage;
+    story.dataset.kind = scene.kind;
+    story.classList.toggle("past", offset > 0);
+    fill($("think-stage"), make("b", STAGES[scene.stage].name), " ", STAGES[scene.stage].meaning);
+    const pieces = scene.text
+      .split("`")
+      .map((piece, n) => (n % 2 ? make("code", piece) : piece.replaceAll("'", "’")));
+    if (make("p", pieces).textContent !== told.textContent) fill(told, pieces);
+    const { turn, scene: cause } = this.#cause(watched);
+    const isDamaged = turn !== watched.turn || (cause >= 0 && number > cause && outline.fault === null);
+    toCause.textContent =
+      turn === watched.turn && cause < 0 ? "Go back to just before" : "Go back to the cause";
+    if (document.activeElement === toCause) $("think-next").focus();
+    toCause.hidden = number !== outline.fault && !isDamaged;
+    fill(
+      $("think-remark"),
+      asked.changed ? `The marked line is about to change ${asked.changed}.` : outline.note,
+    );
+    if (!this.#waiting.some((later) => later.place)) this.#slider.show(view.place);
+    this.#lists.show(view.lists, scene.stage, Boolean(asked.place || asked.outline));
+    this.#code.show(view, scene.at + offset);
+    if (this.#playing !== null) this.#playOn();
+  }
+
+  /** @param {Outline} outline */
+  #begin(outline) {
+    $("think").classList.remove("opening");
+    fill($("think-exchange"), make("p.think-said", outline.say), make("p.think-reply", outline.reply));
+    this.#slider.layOut(outline.scenes);
+    this.#code.version = outline.version;
+  }
+
+  // Moving
+
+  /** The turn that did the damage, and this turn's scene of it, or -1. @param {Watched} watched */
+  #cause({ turn, outline }) {
+    const scene = outline?.scenes.findIndex(({ kind }) => kind === "cause") ?? -1;
+    return { turn: turnsOf(this.#page.store.state)[turn - 1]?.cause ?? turn, scene };
+  }
+
+  #goToCause() {
+    const watched = this.#watched;
+    if (!watched?.outline) return;
+    const { turn, scene } = this.#cause(watched);
+    if (turn === watched.turn) return this.#goToScene(scene < 0 ? Number(watched.outline.fault) - 1 : scene);
+    this.#page.router.amend({ think: String(turn) });
+    this.#open({ turn, place: null, level: null, seeksCause: true });
+  }
+
+  /** @param {Partial<Think>} details */
+  #byHand(details) {
+    this.#pause();
+    if (this.#watched?.outline) this.#request(details);
+  }
+
+  /** @param {number} number */
+  #goToScene(number) {
+    if (!this.#watched?.outline) return;
+    const place = [Math.max(0, Math.min(number, this.#watched.outline.scenes.length - 1)), 0];
+    this.#slider.show(place);
+    this.#byHand({ place, level: null });
+  }
+
+  /** From the middle of a scene, Back goes to its beginning. @param {number} by */
+  #turnScene(by) {
+    const [number, offset] = this.#slider.place;
+    this.#goToScene(number + (by < 0 && offset ? 0 : by));
+  }
+
+  get #scene() {
+    return this.#watched?.place?.[0] ?? 0;
+  }
+
+  get #isAtEnd() {
+    return this.#scene + 1 === this.#watched?.outline?.scenes.length;
+  }
+
+  get #onward() {
+    return this.#pace.value === "lines" ? { move: "over" } : { place: [this.#scene + 1, 0], level: null };
+  }
+
+  #play() {
+    if (!this.#watched?.outline) return;
+    $("think-play").textContent = "Pause";
+    this.#playing = 0;
+    this.#request(this.#isAtEnd ? { place: [0, 0], level: null } : this.#onward);
+  }
+
+  #playOn() {
+    clearTimeout(this.#playing ?? 0);
+    if (this.#isAtEnd) return this.#pause();
+    const wait = this.#pace.value === "lines" ? LINE_PACE : readingTime($("think-told").textContent ?? "");
+    this.#playing = setTimeout(() => this.#request(this.#onward), wait);
+  }
+
+  #pause() {
+    clearTimeout(this.#playing ?? 0);
+    this.#playing = null;
+    $("think-play").textContent = "Play";
+  }
+
+  /** @param {KeyboardEvent} event */
+  #press(event) {
+    /** @type {Record<string, () => void>} */
+    const keys = {
+      arrowleft: () => this.#turnScene(-1),
+      arrowright: () => this.#turnScene(1),
+      p: () => $("think-play").click(),
+      s: () => this.#byHand({ move: "step" }),
+      o: () => this.#byHand({ move: "over" }),
+      b: () => this.#byHand({ move: "back" }),
+    };
+    const action = keys[event.key.toLowerCase()];
+    const hasOwnKeys = targetOf(event).matches(
+      event.key.startsWith("Arrow") ? "input, select, .think-source" : "select",
+    );
+    if (!action || hasOwnKeys || event.ctrlKey || event.metaKey || event.altKey) return;
+    event.preventDefault();
+    action();
+  }
+}

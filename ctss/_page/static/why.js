@@ -1,86 +1,116 @@
 // "Why did it say that?" It lays out what the server read from the running program, and says what was inferred.
 
-import { $, between, count, fill, link, make } from "./dom.js";
-import { keyOf } from "./library.js";
+import { $, between, button, count, fill, link, make, targetOf } from "./dom.js";
 import { meaning, part, showPattern, showTemplate } from "./notation.js";
-import { site } from "./server.js";
-import { address } from "./views.js";
+import { address } from "./router.js";
+import { keyNamed, keyOf } from "./scripts.js";
+import { current, isTalk } from "./sheets.js";
+import { set } from "./state.js";
 
 const EVIDENCE = {
   core: "Read from the 1965 program’s own lists, in its memory, just after it answered.",
   report: "The running program was asked how it made this reply, and this is its own account.",
 };
 const sideBySide = matchMedia("(min-width: 1000px)");
-const additions = [];
-let chosen = null; // the reply's element; once there is one, the card follows the conversation
 
+/** @typedef {Turn & { why: Why }} Explained */
+/**
+ * A way into the dictionary, at the rule and the answer that were used.
+ * @typedef {(kind: string, word: string, rule: Wanted, label?: string) => HTMLElement} LookUp
+ */
+
+/** @param {string} name @param {Child[]} content */
 const step = (name, ...content) => make("li", make("h3", name), make("div", content));
+/** @param {Child[]} content */
 const aside = (...content) => make("p.aside", content);
+/** @param {string} text */
 const inferred = (text) => aside(make("em.inferred", "Inferred"), ` ${text}`);
+/** @param {string} word */
 const isWorking = (word) => word.startsWith("+");
 
-/** `addition` gets { sheet, number, turn } for each card. What it returns is put at the card's foot. */
-export function onCard(addition) {
-  additions.push(addition);
-}
-
-export function reset() {
-  chosen = null;
-  $("why-back").hidden = true;
-  fill(
-    $("why-body"),
-    make("p.invitation", "Choose any reply on the paper, and see how it was made."),
-    make(
-      "ol.steps",
-      step("Keyword", "ELIZA picks the word that its script ranks highest."),
-      step("Pattern", "That word’s patterns cut the sentence into numbered parts."),
-      step("Template", "Some of your own words go into a ready-made reply."),
-    ),
+/** @param {Page} page */
+export function showCard(page) {
+  const { store } = page;
+  /** @returns {HTMLElement | null} */
+  const chosen = () => $("paper").querySelector(`[data-turn="${store.state.explained}"]`);
+  store.watch(
+    ({ explained, fed }) => [explained, fed],
+    (state) => {
+      const sheet = current(state);
+      $("paper").querySelector("[aria-current]")?.removeAttribute("aria-current");
+      chosen()?.setAttribute("aria-current", "true");
+      fill(
+        $("why-body"),
+        state.explained && isTalk(sheet) ? card(page, sheet.record, state.explained) : invitation(),
+      );
+      if (!state.explained) $("why-back").hidden = true;
+      $("why").scrollTop = 0;
+    },
   );
-}
-
-/** The reply of that turn, counted from 1, has been printed. */
-export function offer(sheet, number, element) {
-  if (!sheet) return;
-  element.title = "Why did it say that?";
-  element.onclick = (event) => {
-    explain(sheet, number, element);
+  $("paper").onclick = (event) => {
+    const turn = targetOf(event).closest("[data-turn]")?.getAttribute("data-turn");
+    if (!turn) return;
+    store.change(set, { explained: Number(turn) });
     const byKeyboard = event.detail === 0;
-    $("why-back").hidden = site.kiosk || (sideBySide.matches && !byKeyboard);
+    $("why-back").hidden = store.state.site.kiosk || (sideBySide.matches && !byKeyboard);
     if (!$("why-back").hidden) $("why").focus();
   };
-  if (chosen) explain(sheet, number, element);
+  $("why-back").onclick = () => chosen()?.focus();
 }
 
-function explain(sheet, number, element) {
-  chosen?.removeAttribute("aria-current");
-  chosen = element;
-  chosen.setAttribute("aria-current", "true");
-  const { record } = sheet;
+const invitation = () => [
+  make("p.invitation", "Choose any reply on the paper, and see how it was made."),
+  make(
+    "ol.steps",
+    step("Keyword", "ELIZA picks the word that its script ranks highest."),
+    step("Pattern", "That word’s patterns cut the sentence into numbered parts."),
+    step("Template", "Some of your own words go into a ready-made reply."),
+  ),
+];
+
+/** @param {Page} page @param {ConversationRecord} record @param {number} number counted from 1 */
+function card(page, record, number) {
   const turn = record.turns[number - 1];
   const { why } = turn;
+  const lookUp = lookingUp(page, record);
   const isTranslated = why?.keys.some(isWorking);
-  fill(
-    $("why-body"),
-    make(
-      "ol.steps",
-      why ? (isTranslated ? translated : steps)(record, turn) : unexplained(record, number),
-      work(turn),
-    ),
-    isTranslated && working(record, turn),
+  const told =
+    why && (isTranslated ? translated(lookUp, { ...turn, why }) : steps(lookUp, record, { ...turn, why }));
+  return [
+    make("ol.steps", told ?? unexplained(record, number), damage(record, number), work(turn)),
+    why && isTranslated && working(lookUp, why),
     why?.memories.length && memories(why.memories),
-    additions.map((addition) => addition({ sheet, number, turn })),
+    // A kiosk has no pointer and few keys, and must always be ready for the next visitor: it has the card alone.
+    !page.store.state.site.kiosk &&
+      turn.instructions &&
+      make(
+        "p.think-offer",
+        button("think-open", () => page.router.go("room", { think: String(number) }), "Watch it think"),
+        make("span", turn.crashed ? "See where it failed, and why." : "See the program make this reply."),
+      ),
     make(
       "p.evidence",
       `Turn ${number}. `,
       why && EVIDENCE[why.evidence],
       why?.clause && " The clauses are inferred from your line.",
     ),
-  );
-  $("why").scrollTop = 0;
+  ];
 }
 
-function unexplained({ version, turns }, number) {
+/** @param {ConversationRecord} record @param {number} number */
+function damage({ turns }, number) {
+  const { cause } = turns[number - 1];
+  if (!cause) return null;
+  const where =
+    cause === number ? "in this line" : [`at turn ${cause}, in `, make("q", turns[cause - 1]?.say), ","];
+  return step(
+    "Cause",
+    make("p", "The digits ", where, " damaged the lists in which the program keeps its words."),
+  );
+}
+
+/** @param {ConversationRecord} record @param {number} number */
+function unexplained({ turns }, number) {
   const { say, reply, crashed } = turns[number - 1];
   const isLesson = [reply, turns[number - 2]?.reply].some((text) => text?.endsWith("PLEASE INSTRUCT ME"));
   let cause = "The rule behind this reply could not be read from the program.";
@@ -90,17 +120,17 @@ function unexplained({ version, turns }, number) {
     cause = "This is part of a lesson, in which the program takes orders and does not use its script.";
   else if (say.trim().startsWith("*"))
     cause = "That line was an order to the program, and not a remark for its script.";
-  else if (version === 1965 && /\d/.test(say))
-    cause += " A number damages the lists in which it keeps your words.";
   return step("Reply", make("p.quoted", reply), make("p", cause));
 }
 
-function work({ instructions, seconds }) {
+/** @param {Turn} turn */
+function work({ instructions, seconds = 0 }) {
   if (!instructions) return null;
   const time = seconds.toLocaleString("en", { maximumSignificantDigits: 2 });
   return step("Work", `${count(instructions, "instruction")}: ${time} seconds on a real 7094.`);
 }
 
+/** @param {string[]} sentences */
 function memories(sentences) {
   const more = sentences.length < 10 ? "" : " or more";
   const summary = make("summary", `Replies that it has put by for later: ${sentences.length}${more}`);
@@ -114,18 +144,24 @@ function memories(sentences) {
   );
 }
 
-/** A way into the dictionary, at the rule and the answer that were used. */
-function lookUp(record, kind, word, rule, label = word) {
-  if (site.kiosk) return make(`span.${kind}`, label);
-  const element = link(kind, address("dictionary"), label);
-  const aim = () => (element.href = address("dictionary", { script: keyOf(record), word, ...rule }));
-  if (typeof record.script === "number") aim();
-  else element.onclick = aim; // which may have to bring an earlier text of the script back
-  if (word) element.title = `Look ${word} up in the dictionary`;
-  return element;
+/** @param {Page} page @param {ConversationRecord} record @returns {LookUp} */
+function lookingUp({ store, library }, record) {
+  return (kind, word, rule, label = word) => {
+    if (store.state.site.kiosk) return make(`span.${kind}`, label);
+    /** @param {string} script */
+    const place = (script) => address("dictionary", { script, word, ...rule });
+    const element = link(kind, place(keyNamed(record.script)), label);
+    // The script may have been edited since, and then its earlier text is brought back.
+    const bringBack = () =>
+      library.add(String(record.script), { text: record.script_text ?? "", isDraft: false });
+    element.onclick = () => element.setAttribute("href", place(keyOf(store.state, record) ?? bringBack()));
+    if (word) element.title = `Look ${word} up in the dictionary`;
+    return element;
+  };
 }
 
-function steps(record, turn) {
+/** @param {LookUp} lookUp @param {ConversationRecord} record @param {Explained} turn */
+function steps(lookUp, record, turn) {
   const { why, reply, misfire } = turn;
   const isMemory = why.source === "MEMORY";
   // The reply is shown as printed. It is coloured by part only if the parts add up to just that.
@@ -138,7 +174,7 @@ function steps(record, turn) {
   const isShown = why.template && (why.pattern.length || !isMemory);
   return [
     clause(why),
-    step(isMemory ? "Memory" : "Keyword", (isMemory ? memory : keywords)(record, turn)),
+    step(isMemory ? "Memory" : "Keyword", isMemory ? memory(lookUp, record, why) : keywords(lookUp, turn)),
     why.pattern.length && step("Pattern", parts(why, isMemory)),
     isShown &&
       step("Template", make("p.rule", showTemplate(why.template)), isOrder && aside(order(why.template))),
@@ -146,6 +182,7 @@ function steps(record, turn) {
   ];
 }
 
+/** @param {string} template */
 function order(template) {
   const target = template.match(/= ?([^\s)]+)/)?.[1];
   const rules = `use the rules kept under the name ${target}`;
@@ -157,9 +194,10 @@ function order(template) {
   return `This is the script’s order to ${meant}. The 1965 program prints it instead of obeying.`;
 }
 
+/** @param {Why} why */
 function clause({ source, keys, dropped_before: before, clause: kept, dropped_after: after }) {
   if (!(before || after) || source === "MEMORY" || !keys.some((word) => word !== "NONE")) return null;
-  const dropped = (text) => text && make("del", text);
+  const dropped = (/** @type {string | undefined} */ text) => text && make("del", text);
   return step(
     "Clause",
     make("p.rule", between([dropped(before), kept, dropped(after)].filter(Boolean), " ")),
@@ -169,9 +207,11 @@ function clause({ source, keys, dropped_before: before, clause: kept, dropped_af
   );
 }
 
-function keywords(record, { say, why }) {
+/** @param {LookUp} lookUp @param {Explained} turn */
+function keywords(lookUp, { say, why }) {
   const rule = { pattern: why.pattern.join(" "), answer: why.template };
-  const key = (word, isLast) => lookUp(record, "key", word, isLast && rule);
+  /** @param {string} word @param {boolean} isLast @returns {Child} */
+  const key = (word, isLast) => lookUp("key", word, isLast ? rule : {});
   const words = why.keys.filter((word) => word !== "NONE");
   const [first, ...later] = words.map((word, n) =>
     key(word, n === words.length - 1 && why.source !== "NONE"),
@@ -205,9 +245,10 @@ function keywords(record, { say, why }) {
   ];
 }
 
-function memory(record, { why }) {
-  const origin = record.turns[why.remembered_turn - 1];
-  const rules = lookUp(record, "key", "MEMORY", { answer: why.template });
+/** @param {LookUp} lookUp @param {ConversationRecord} record @param {Why} why */
+function memory(lookUp, record, why) {
+  const origin = record.turns[(why.remembered_turn ?? 0) - 1];
+  const rules = lookUp("key", "MEMORY", { answer: why.template });
   return [
     make(
       "p",
@@ -226,17 +267,19 @@ function memory(record, { why }) {
   ];
 }
 
-function parts({ pattern, parts, garbled }, isMemory) {
+/** @param {Why} why */
+function parts({ pattern, parts, garbled }, isMemory = false) {
   if (garbled) {
     const damage =
       "The 1965 program mishandles numbers. Yours has damaged the parts, so they cannot be shown, and the reply may have stray words in it.";
     return [make("p.rule", showPattern(pattern.join(" "))), aside(damage)];
   }
+  /** @param {string} term @param {number} n */
   const cell = (term, n) =>
     part(
       "li",
       n + 1,
-      make("span.term", make("b", String(n + 1)), " ", make("code", term), " ", make("i", meaning(term))),
+      make("span.term", make("b", `part ${n + 1}`), " ", make("code", term), " ", make("i", meaning(term))),
       parts[n] ? make("span.words", parts[n]) : make("span.words.empty", "nothing"),
     );
   return [
@@ -245,7 +288,8 @@ function parts({ pattern, parts, garbled }, isMemory) {
   ];
 }
 
-function translated(record, { why, reply }) {
+/** @param {LookUp} lookUp @param {Explained} turn */
+function translated(lookUp, { why, reply }) {
   const taken = count(why.keys.length + why.omitted, "step");
   return [
     step(
@@ -254,14 +298,15 @@ function translated(record, { why, reply }) {
         "p",
         `This script was written for another ELIZA, and translated. The 7094 followed that ELIZA’s method in ${taken}.`,
       ),
-      make("p", lookUp(record, "link", "", {}, "See the script’s keywords and replies")),
+      make("p", lookUp("link", "", {}, "See the script’s keywords and replies")),
     ),
     step("Reply", make("p.quoted", reply)),
   ];
 }
 
-function working(record, { why }) {
-  const key = (word) => lookUp(record, "key", word, { working: "shown" });
+/** @param {LookUp} lookUp @param {Why} why */
+function working(lookUp, why) {
+  const key = (/** @type {string} */ word) => lookUp("key", word, { working: "shown" });
   return make(
     "details",
     make("summary", "The translation’s working"),
@@ -276,6 +321,3 @@ function working(record, { why }) {
     ),
   );
 }
-
-$("why-back").onclick = () => chosen.focus();
-reset();

@@ -1,0 +1,172 @@
+// What the browser remembers of the state: in the tab, over a reload, and on the computer, for all tabs.
+// If its storage is full or forbidden, the state lasts until the page is closed.
+
+import { isPlain } from "./plainline.js";
+import { OWN } from "./scripts.js";
+import { catchUp, FORMAT } from "./sheets.js";
+import { BLANK, warn, withdraw } from "./state.js";
+import { readSheet, upgradeTab } from "./upgrades.js";
+
+const SHEET = "sheet ";
+
+/** One of the browser's two areas, as named JSON values. */
+export class Shelf {
+  /**
+   * Several servers may share one origin, so names have a prefix.
+   * @param {() => Storage} area @param {string} path
+   */
+  constructor(area, path) {
+    this.area = area;
+    this.prefix = `eliza ${path} `;
+  }
+
+  /** @param {string} name @returns {any} */
+  get(name) {
+    try {
+      return JSON.parse(this.area().getItem(this.prefix + name) ?? "null");
+    } catch {
+      return null;
+    }
+  }
+
+  /**
+   * Undefined deletes it. False if the browser would not store it.
+   * @param {string} name @param {unknown} value
+   */
+  set(name, value) {
+    try {
+      if (value === undefined) this.area().removeItem(this.prefix + name);
+      else this.area().setItem(this.prefix + name, JSON.stringify(value));
+      return true;
+    } catch {
+      return value === undefined;
+    }
+  }
+
+  /** The names that start so. @param {string} start */
+  names(start) {
+    try {
+      const keys = Object.keys(this.area()).filter((key) => key.startsWith(this.prefix + start));
+      return keys.map((key) => key.slice(this.prefix.length));
+    } catch {
+      return [];
+    }
+  }
+}
+
+/** @param {Shelf} shelf @returns {Sheets} */
+function sheetsOn(shelf) {
+  const sheets = shelf.names(SHEET).flatMap((name) => readSheet(shelf.get(name)) ?? []);
+  return Object.fromEntries(sheets.map((sheet) => [sheet.id, sheet]));
+}
+
+/** @param {Sheets} sheets */
+const named = (sheets) => Object.fromEntries(Object.values(sheets).map((sheet) => [SHEET + sheet.id, sheet]));
+
+/** What is typed on a plain line may be a password. @param {State} state */
+function tabItems(state) {
+  const { current, isOpen, session, draft, isPaced, watched, deleted } = state;
+  const line = session?.token ? session : null;
+  const tab = {
+    current,
+    isOpen,
+    session: line,
+    draft: isPlain(state) ? "" : draft,
+    isPaced,
+    watched,
+    deleted,
+  };
+  return { ...named(state.inTab), tab: { format: FORMAT, ...tab } };
+}
+
+/** @param {State} state */
+const computerItems = ({ onComputer, scripts, keeps, deleted, lastWritten }) => ({
+  deleted,
+  keeps,
+  "last written": lastWritten,
+  ...named(onComputer),
+  ...scripts,
+});
+
+export class Memory {
+  #tab;
+  #computer;
+  /** What each shelf was last given. @type {Map<Shelf, Json>} */
+  #stored = new Map();
+  /** @type {Set<string>} */
+  #refused = new Set();
+
+  /** @param {Shelf} tab @param {Shelf} computer */
+  constructor(tab, computer) {
+    this.#tab = tab;
+    this.#computer = computer;
+  }
+
+  /** The state that a page starts with. @param {State} blank */
+  load(blank) {
+    upgradeTab(this.#tab);
+    const { format, ...tab } = this.#tab.get("tab") ?? {};
+    /** @type {State} */
+    const state = { ...blank, ...(format === FORMAT && tab), inTab: sheetsOn(this.#tab) };
+    const whole = state.inTab[state.current ?? ""] ? state : { ...state, current: null, isOpen: false };
+    this.#stored.set(this.#tab, tabItems(whole));
+    return this.#read(whole);
+  }
+
+  /**
+   * Store each change. Gives the function to call when another tab may have stored something.
+   * @param {import("./store.js").Store} store
+   */
+  follow(store) {
+    store.watch(
+      (s) => [s.inTab, s.current, s.isOpen, s.session?.token, s.draft, s.isPaced, s.watched, s.deleted],
+      (state) => this.#save(store, this.#tab, tabItems(state)),
+    );
+    store.watch(
+      (s) => [s.onComputer, s.scripts, s.keeps, s.deleted, s.lastWritten],
+      (state) => this.#save(store, this.#computer, computerItems(state)),
+    );
+    return () => store.state.site.kiosk || store.change(() => this.#read(store.state));
+  }
+
+  /**
+   * The state with what is on the computer now. A script that it would not store is not lost.
+   * @param {State} state
+   */
+  #read(state) {
+    const shelf = this.#computer;
+    const unstored = Object.entries(state.scripts).filter(([key]) => this.#refused.has(key));
+    const scripts = shelf.names(OWN).map((key) => [key, shelf.get(key)]);
+    const next = {
+      ...catchUp(state, shelf.get("deleted") ?? BLANK.deleted),
+      onComputer: sheetsOn(shelf),
+      scripts: Object.fromEntries([...scripts.filter(([, script]) => script), ...unstored]),
+      keeps: shelf.get("keeps") === true,
+      lastWritten: shelf.get("last written"),
+    };
+    this.#stored.set(shelf, computerItems(next));
+    return next;
+  }
+
+  /** @param {import("./store.js").Store} store @param {Shelf} shelf @param {Json} items */
+  #save(store, shelf, items) {
+    if (store.state.site.kiosk) return;
+    const stored = this.#stored.get(shelf) ?? {};
+    /** @param {string} name */
+    const differs = (name) =>
+      name === "tab"
+        ? JSON.stringify(items.tab) !== JSON.stringify(stored.tab)
+        : items[name] !== stored[name];
+    for (const name of Object.keys({ ...stored, ...items }).filter(differs)) {
+      const label = shelf === this.#tab ? `tab ${name}` : name;
+      if (shelf.set(name, items[name])) this.#refused.delete(label);
+      else this.#refused.add(label);
+    }
+    this.#stored.set(shelf, items);
+    const full =
+      "This browser’s storage is full or turned off, so your latest work will go when the page is closed or " +
+      "reloaded. Save it as a file, or delete old conversations and scripts.";
+    if (this.#refused.size) store.change(warn, "storage", full);
+    else store.change(withdraw, "storage");
+  }
+}

@@ -1,0 +1,38 @@
+// The readers of what earlier releases left in a browser. No other module knows those forms.
+
+import { FORMAT } from "./sheets.js";
+
+/**
+ * In format 1, a conversation's `paper` was named `opening`, and an unsent line was only its text.
+ * A sheet of a later release is not shown, and is left where it is.
+ * @param {Json | null} stored @returns {Sheet | null}
+ */
+export function readSheet(stored) {
+  if (stored?.format !== 1) return stored?.format === FORMAT ? /** @type {Sheet} */ (stored) : null;
+  const { opening, paper, unsent = [], id, when, ...rest } = stored;
+  const lines = unsent.map((/** @type {string} */ text) => ({ text }));
+  return { ...rest, format: FORMAT, id, when, paper: paper ?? opening, unsent: lines };
+}
+
+/**
+ * Format 1 of a tab had an item for each thing, and the whole of its one sheet in "current".
+ * @param {import("./storage.js").Shelf} shelf
+ */
+export function upgradeTab(shelf) {
+  const names = ["current", "line", "pace", "token", "think"];
+  const [current, line, pace, token, think] = names.map((name) => shelf.get(name));
+  if (!current && !line && !pace) return;
+  const sheet = readSheet(current?.sheet);
+  const tab = {
+    format: FORMAT,
+    current: sheet?.id ?? null,
+    isOpen: Boolean(sheet && current.isOpen && (sheet.record || token)),
+    session: sheet && !sheet.record && token ? { sheet: sheet.id, token } : null,
+    draft: line ?? "",
+    watched: think,
+    ...(pace && { isPaced: pace === "1050" }),
+  };
+  for (const name of names) shelf.set(name, undefined);
+  shelf.set("tab", tab);
+  if (sheet) shelf.set(`sheet ${sheet.id}`, sheet);
+}
