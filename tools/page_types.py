@@ -1,4 +1,4 @@
-"""Writes the page's messages and the ids of its elements as TypeScript's types, for tsc to check it against."""
+"""Writes the page's messages and the ids of its elements as types, for tsc to check it against."""
 
 import json
 import re

@@ -134,7 +134,8 @@ interface Entry {
   remembers?: string;
   says?: string;
 }
-type Dictionary = { greeting: string; entries: Entry[] };
+/** A script in another form than Weizenbaum's is given as its author wrote it. */
+type Dictionary = { form: "weizenbaum" | "other"; greeting: string; entries: Entry[] };
 type Problem = { line: number; severity: string; message: string; version: number | null };
 interface OpenedScript {
   text: string;

@@ -115,7 +115,7 @@ def test_weizenbaums_eliza_and_a_plain_line_at_once(ctss_site, session):
     one, other = session(ctss_site), session(ctss_site)
     start(one)
     expect(one.locator("#paper")).to_contain_text("LOGGED IN")
-    other.get_by_role("button", name="Log in to MIT").click()
+    other.get_by_role("button", name="Log in to the computer").click()
     other.locator("#line").fill("login guest")
     other.keyboard.press("Enter")
     expect(other.locator("#line")).to_have_attribute("type", "password")

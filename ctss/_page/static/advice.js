@@ -13,7 +13,7 @@ export function adviceFor(state) {
   if (!state.isOpen || !sheet?.record) return [];
   const advice = aboutTheLine(state, sheet.record.turns, sheet.unsent.length > 0);
   if (state.isSetAside) {
-    const text = `You took back “${state.lastTyped}”. What you were typing is still here.`;
+    const text = `You took back “${state.lastTyped}” and kept what you were typing.`;
     advice.push({ text, choices: [{ action: "swap", text: "Swap the two", key: "↑" }] });
   }
   if (newerScript(state)) {

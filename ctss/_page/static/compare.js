@@ -44,14 +44,14 @@ function closeUp(pairs) {
 }
 
 /** @param {Dictionary} dictionary @returns {Map<string, string[]>} */
-function linesByWord({ greeting, entries }) {
+function linesByWord({ form, greeting, entries }) {
   /** @param {Entry} entry */
   const lines = ({ word, substitution, tags, rank, remembers, rules, link }) => [
     [word, remembers, substitution && `= ${substitution}`, tags.length && `DLIST(/${tags.join(" ")})`, rank]
       .filter(Boolean)
       .join(" "),
     ...rules.flatMap(({ pattern, answers }) => [
-      `  (${pattern})`,
+      form === "other" ? `  ${pattern}` : `  (${pattern})`,
       ...answers.map((answer) => `    ${answer}`),
     ]),
     ...(link ? [`  (=${link})`] : []),
@@ -80,7 +80,7 @@ function row(pair) {
       if (last?.differs === differs) last.text += ` ${both[side]}`;
       else runs.push({ differs, text: both[side] ?? "" });
     }
-    const depth = line.search(/\S/) / 2;
+    const depth = Math.floor(Math.max(line.search(/\S/), 0) / 2);
     const text = between(
       runs.map(({ differs, text }) => (differs ? make(tag, text) : text)),
       " ",

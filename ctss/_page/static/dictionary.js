@@ -23,14 +23,17 @@ const tagsIn = (term) => (term.startsWith("(/") ? term.slice(2, -1).trim().split
 /** @param {string} tag @param {Rule} rule */
 const looksFor = (tag, { pattern }) => terms(pattern).some((term) => tagsIn(term).includes(tag));
 /** @param {Entry} entry */
-const isKeyword = (entry) => Boolean(entry.rules.length || entry.link) && !SPECIAL.includes(entry.word);
+const isKeyword = (entry) =>
+  Boolean(entry.rules.length || entry.link) && !SPECIAL.includes(entry.word) && entry.word[0] !== "(";
 
 /** For each word, those whose rules lead to it. @param {Entry[]} entries */
 function findLinks(entries) {
   /** @type {Map<string, Set<string>>} */
   const found = new Map();
   for (const { word, link, rules } of entries) {
-    const targets = rules.flatMap(({ answers }) => answers.map((text) => text.match(/=([^\s)]+)\)?$/)?.[1]));
+    const targets = rules.flatMap(({ answers }) =>
+      answers.map((text) => text.match(/(?:^|\()=([^\s)]+)\)?$/)?.[1]),
+    );
     for (const target of [link, ...targets])
       if (target && target !== word) found.set(target, (found.get(target) ?? new Set()).add(word));
   }
@@ -45,6 +48,7 @@ class Catalogue {
     /** @type {Entry[]} */
     this.entries = dictionary ? [greeting, ...dictionary.entries] : [];
     this.wanted = wanted;
+    this.isVerbatim = dictionary?.form === "other";
     this.query = plain(wanted.search?.trim() ?? "");
     this.linksTo = findLinks(this.entries);
     /** @param {Entry} entry */
@@ -183,7 +187,7 @@ class Catalogue {
         : make("li", this.#answer(text));
     return make(
       isSought ? "div.rule.sought" : "div.rule",
-      showPattern(pattern, term),
+      this.isVerbatim ? make("span.pattern", pattern) : showPattern(pattern, term),
       make("ul", answers.map(item)),
     );
   }
@@ -200,6 +204,7 @@ class Catalogue {
         this.#toWord(next),
       ];
     if (text.startsWith("=")) return [make("i", "see "), this.#toWord(text.slice(1))];
+    if (this.isVerbatim) return text;
     return text === "NEWKEY" ? [text, make("i", " try the next keyword")] : showTemplate(text);
   }
 }
@@ -207,11 +212,14 @@ class Catalogue {
 /** @param {Route} route @param {OpenedScript | string} script or else why it cannot be had */
 function show({ wanted, scroll }, script) {
   const opened = typeof script === "string" ? null : script;
-  const catalogue = new Catalogue((wanted.working && opened?.working) || opened?.dictionary || null, wanted);
+  // A reply's card names the rule that ran, which in a translated script is one of the working.
+  const isWorking = Boolean(wanted.working || (wanted.answer && opened?.working));
+  const dictionary = (isWorking && opened?.working) || opened?.dictionary || null;
+  const catalogue = new Catalogue(dictionary, { ...wanted, working: isWorking ? "shown" : undefined });
   if ($("search").value !== (wanted.search ?? "")) $("search").value = wanted.search ?? "";
   $("order").value = wanted.order === "rank" ? "rank" : "";
   $("translated").hidden = !opened?.working;
-  $("working").checked = Boolean(wanted.working);
+  $("working").checked = isWorking;
   fill(
     $("cards"),
     catalogue.found.map((entry) => catalogue.card(entry)),

@@ -3,6 +3,7 @@
 import { blank } from "./conversation.js";
 import { $ } from "./dom.js";
 import { PROMPTS, tapeForPrompts } from "./prompts.js";
+import { usualChoice } from "./scripts.js";
 import { focusLine } from "./seat.js";
 import { clearTab, hold, show, turnsOf } from "./sheets.js";
 import { stamp } from "./store.js";
@@ -77,11 +78,9 @@ export function runKiosk({ store, operator }, { paper, player }) {
   }
 
   function welcome() {
-    const { versions, tapes } = store.state.site;
-    const version = Number(settings.get("program")) || versions[0];
-    const usual = version === 1965 && tapes.includes(100) ? 100 : tapeForPrompts(tapes);
+    const { version, tape } = usualChoice(store.state.site, Number(settings.get("program")) || undefined);
     cleanPaper();
-    store.change(show, blank({ version, tape: Number(settings.get("script")) || usual }, stamp()));
+    store.change(show, blank({ version, tape: Number(settings.get("script")) || tape }, stamp()));
   }
 
   /**

@@ -3,6 +3,7 @@
 
 import * as conversation from "./conversation.js";
 import * as plainLine from "./plainline.js";
+import { usualChoice } from "./scripts.js";
 import { choiceOf, current, isTalk, toReplay } from "./sheets.js";
 import { goOffline, goOnline, messageOf, set, warn } from "./state.js";
 import { stamp } from "./store.js";
@@ -63,6 +64,16 @@ export class Operator {
         resolve();
         await this.#load(answer);
       }).catch(reject);
+    });
+  }
+
+  /** Start the usual ELIZA and leave it again, so that a machine that has had no visitor has lamps to show. */
+  warmUp() {
+    this.#inTurn(async () => {
+      const { site, session, isOpen } = this.#store.state;
+      if (session || isOpen) return;
+      await this.#transport.ask("start", usualChoice(site));
+      await this.#end();
     });
   }
 

@@ -1,7 +1,6 @@
 // The lamps of the operator's console. The server averages them; here they warm and cool like filaments.
 
 import { $, fill, make, say, stillness } from "./dom.js";
-import { PROMPTS, tapeForPrompts } from "./prompts.js";
 
 const REAL_RATE = 1 / 3.5e-6; // instructions a second
 const PITCH = Math.ceil(Math.max(3.5, innerWidth / 380) * devicePixelRatio) * 4; // pixels of canvas to a lamp
@@ -95,7 +94,7 @@ class Register {
 }
 
 /** Gives the function that shows a reading. @param {Page} page */
-export function showPanel({ store, ask }) {
+export function showPanel({ store, ask, operator }) {
   const registers = REGISTERS.map((description) => new Register(description));
   /** @type {PanelEvent[]} */
   let readings = [];
@@ -117,18 +116,6 @@ export function showPanel({ store, ask }) {
     const times = rate / REAL_RATE;
     const remark = times < 0.05 ? "waiting for typing" : `${times.toFixed(times < 10 ? 1 : 0)} × a real 7094`;
     fill($("rate"), rate.toLocaleString("en", { maximumSignificantDigits: 2 }), make("small", ` ${remark}`));
-  }
-
-  /**
-   * Lamps show only what has run. On a machine that has answered nobody yet, ELIZA answers one line, off the
-   * paper.
-   */
-  function warmUp() {
-    const { versions, tapes } = store.state.site;
-    const tape = versions[0] === 1965 && tapes.includes(100) ? 100 : tapeForPrompts(tapes);
-    const record = { turns: [{ say: PROMPTS[0], reply: "" }] };
-    hasWarmedUp = true;
-    ask("replay", { version: versions[0], tape, record, accept_changes: true }).catch(() => {});
   }
 
   /** A refusal leaves the lamps as they are, and the next connection asks again. */
@@ -164,6 +151,8 @@ export function showPanel({ store, ask }) {
     for (const register of registers.filter(({ wanted }) => !$("hold").checked || !wanted.some(Boolean)))
       register.wanted = [...reading.lamps[register.name]].map((digit) => Number(digit) / BRIGHTEST);
     if (!timer) animate();
-    if (!hasWarmedUp && !store.state.isOpen && !/[1-9]/.test(reading.lamps.ic)) warmUp();
+    if (hasWarmedUp || /[1-9]/.test(reading.lamps.ic)) return;
+    hasWarmedUp = true;
+    operator.warmUp();
   };
 }

@@ -1,6 +1,7 @@
 // The scripts that the page knows, and the changes to those of the visitor's own, which the browser keeps.
 // A script's key is a tape's number, as in "200", or "file:" and a name.
 
+import { tapeForPrompts } from "./prompts.js";
 import { current } from "./sheets.js";
 import { without } from "./state.js";
 
@@ -17,6 +18,11 @@ export const keys = ({ site, scripts }) => [...site.tapes.map(String), ...Object
 export const keyNamed = (script) => (typeof script === "number" ? String(script) : OWN + script);
 /** @param {string} key */
 export const nameOf = (key) => (isOwn(key) ? key.slice(OWN.length) : `tape ${key}`);
+
+/** A program with its own tape: by default, the earliest that is installed. @param {Offer} site */
+export function usualChoice({ versions, tapes }, version = versions[0]) {
+  return { version, tape: version === 1965 && tapes.includes(100) ? 100 : tapeForPrompts(tapes) };
+}
 
 /** @param {string} key */
 export function title(key) {

@@ -45,10 +45,7 @@ export class CodePane {
       ),
       make("div.think-hardware", this.#instructions, this.#registers),
     );
-    this.machine.ontoggle = () => {
-      onDepth(this.machine.open);
-      this.#revealLine();
-    };
+    this.machine.ontoggle = () => onDepth(this.machine.open);
     this.out = key("out", "Step out", "Run until this routine has returned");
     this.#source.setAttribute("role", "region");
     this.#source.setAttribute("aria-label", "The program’s source");
@@ -56,7 +53,6 @@ export class CodePane {
       "section.think-code",
       this.#title,
       make("div.think-listing", this.#calls, this.#source),
-      make("div.think-line", this.#gloss, this.#variables),
       make(
         "details.think-stepping",
         make("summary", "Step through the source"),
@@ -70,8 +66,10 @@ export class CodePane {
           pace,
         ),
       ),
+      make("div.think-line", this.#gloss, this.#variables),
       this.machine,
     );
+    new ResizeObserver(() => this.#revealLine()).observe(this.#source);
   }
 
   get files() {

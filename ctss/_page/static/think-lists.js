@@ -50,8 +50,7 @@ export class ListsPane {
     );
     const last = [...this.#body.querySelectorAll(".active")].at(-1);
     const toSee = [last, this.#body.querySelector(".active .slip-marked")].filter(Boolean);
-    const isBeingRead = this.element.getBoundingClientRect().bottom > (innerHeight * 2) / 3;
-    if (hasStoryMoved && isBeingRead) for (const one of toSee) one.scrollIntoView({ block: "nearest" });
+    if (hasStoryMoved) for (const one of toSee) one.scrollIntoView({ block: "nearest" });
   }
 
   #drawing({ name, variable, caption, list }, stage) {

@@ -84,7 +84,10 @@ export function showWhatIf(page) {
 
   async function playElsewhere() {
     const [left] = pairOf(store.state);
-    const record = { turns: left.record.turns.map(({ say, digits }) => ({ say, digits, reply: "" })) };
+    const record = {
+      format: 3,
+      turns: left.record.turns.map(({ say, digits }) => ({ say, digits, reply: "" })),
+    };
     const choice = { version: Number(years.value), ...reference(store.state, scripts.value) };
     const other = await operator.replay({ ...choice, record, accept_changes: true });
     if (!talks(store.state).some(({ id }) => id === left.id)) return; // it has been deleted meanwhile

@@ -53,7 +53,9 @@ export function showCard(page) {
     store.change(set, { explained: Number(turn) });
     const byKeyboard = event.detail === 0;
     $("why-back").hidden = store.state.site.kiosk || (sideBySide.matches && !byKeyboard);
-    if (!$("why-back").hidden) $("why").focus();
+    if ($("why-back").hidden) return;
+    $("why").focus({ preventScroll: true });
+    if (!sideBySide.matches) $("why").scrollIntoView();
   };
   $("why-back").onclick = () => chosen()?.focus();
 }
