@@ -56,6 +56,31 @@ def test_a_conversation_by_keyboard_is_explained_saved_and_survives_a_reload(sit
     expect(page.locator(".reply")).to_contain_text(replies)
 
 
+def test_the_computer_keeps_a_conversation_only_if_asked_and_deleting_reaches_every_tab(site, session):
+    page = session(site)
+    start(page)
+    say(page, "I remember a zeppelin").click()
+    page.locator("#line").fill("and a walrus")
+    other = page.context.new_page()
+    other.on("dialog", lambda dialog: dialog.accept())
+    other.goto(f"{site.url}/#whatif")
+    expect(other.locator("#whatif-count")).to_contain_text("nothing to compare")
+    assert other.evaluate("localStorage.length") == 0
+    page.get_by_role("link", name="What if").click()
+    page.get_by_role("checkbox", name="Keep my conversations").check()
+    expect(other.locator("#sheets")).to_contain_text("Kept on this computer")
+
+    other.get_by_role("button", name="Delete them all").click()
+    expect(page.locator("#sheets li")).to_have_count(0)
+    for tab in (page, other):
+        held = tab.content() + tab.evaluate("JSON.stringify([localStorage, sessionStorage, line.value])")
+        assert not re.search("zeppelin|walrus", held, re.IGNORECASE)
+    page.go_back()
+    start(page)
+    page.keyboard.press("ArrowUp")
+    expect(page.locator("#line")).to_have_value("")
+
+
 def test_two_visitors_at_once(site, session):
     one, other = session(site), session(site)
     start(one)
@@ -194,6 +219,11 @@ def test_the_kiosk_plays_when_idle_and_forgets_each_visitor(open_site, session, 
         page.keyboard.press(key)
     expect(page.locator("#line")).to_have_value("")
     assert not re.search("ZEPPELIN|WALRUS", page.content().upper())
+    expect(page.locator(".greeting")).to_be_visible()
+    page.keyboard.type("and a walrus")
+    page.clock.fast_forward(76_000)
+    page.keyboard.press("Escape")  # also while it asks whether anyone is there
+    expect(page.locator("#line")).to_have_value("")
     assert page.evaluate("[localStorage.length, sessionStorage.length, history.length]") == [0, 0, history]
     assert len((tmp_path / "kept" / "turns.csv").read_text().splitlines()) == 2  # none of the showings
 

@@ -42,6 +42,44 @@ def test_the_dictionary_has_every_word_and_can_be_searched(site, session, garden
     expect(page.locator("#dictionary-count")).to_contain_text("no tape 100")
 
 
+def test_back_finds_the_place_in_the_dictionary(site, session):
+    page = session(site, "dictionary")
+    link = page.locator(".card .key").last
+    link.scroll_into_view_if_needed()
+    place = page.evaluate("scrollY")
+    link.click()
+    page.wait_for_function("place => scrollY !== place", arg=place)
+    page.get_by_role("link", name="About").click()
+    page.go_back()
+    page.go_back()
+    expect(page.locator(".card.found")).to_have_count(0)
+    assert page.evaluate("scrollY") == place > 0
+
+
+def test_a_translated_script_is_compared_and_searched_as_it_was_written(site, session):
+    page = session(site, "compare")
+    for word in (b"harbour", b"quay"):
+        add_file(page, word.decode(), HARBOUR + b"  decomp: $ * boat *\n    reasmb: Back to the %s.\n" % word)
+        expect(page.locator("#comparison th").last).to_have_text(word.decode())
+    expect(page.locator("del, ins")).to_have_text(["HARBOUR.", "QUAY."])
+    page.goto(f"{site.url}/#dictionary?script=file:quay&search=quay")
+    expect(page.locator(".card .pattern")).to_have_text(["* BOAT IS *", "$ * BOAT *"])
+
+
+def test_the_paper_says_when_its_script_has_been_edited(site, session):
+    page = session(site, "write")
+    page.get_by_role("button", name="Play it").click()
+    expect(say(page, "Roses")).to_contain_text("WHAT COLOUR")
+    page.go_back()
+    page.locator("#write-from").select_option(label="A blank script")
+    page.get_by_label("Your script").fill("(ANEW) (NONE ((0) (YES)))")
+    expect(page.locator("#verdict.ready")).to_be_visible()
+    page.get_by_role("link", name="Machine room").click()
+    page.get_by_role("button", name="Start again with the new text").click()
+    expect(page.locator(".greeting")).to_contain_text("ANEW")
+    expect(page.locator("#advice")).to_be_empty()
+
+
 def test_two_scripts_differences_are_marked(site, session, garden):
     page = session(site, "compare")
     add_file(page, "before", garden.encode())
