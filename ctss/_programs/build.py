@@ -7,6 +7,7 @@ from emu7094 import words_to_text
 
 from .._disk import accounts, text
 from .._disk.names import FileName
+from .._disk.sources import LANGUAGES
 from .._errors import AccountError, BuildError
 from .._home.provenance import Build, digest
 from .._home.service import Service
@@ -36,8 +37,8 @@ def build_again(service: Service, user: str) -> str:
 def _put_and_build(service: Service, program: ProgramFolder) -> str:
     user, files = _checked_account(service, program), program.files()
     modules = [] if MAKE in files else recipe.modules(files)
-    for name in modules:
-        if not "".join(text.from_cards(files[name])).strip():
+    for name in [*modules, *(FileName(words[1], words[0]) for words in program.commands if words[1:])]:
+        if name in files and name.name2 in LANGUAGES and not "".join(text.from_cards(files[name])).strip():
             raise BuildError(f"{program.host_names[name]} is empty. Save the program in it, or remove it.")
     last = service.last_build(user)
     replacing.check_name(program, last)

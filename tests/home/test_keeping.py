@@ -219,3 +219,5 @@ def test_what_no_account_could_hold_is_refused(home, invoke, content, cause):
 def test_an_empty_source_is_named(home, invoke):
     home.with_name("blank.mad").write_text("\n \n")
     assert "blank.mad is empty" in invoke("build", "blank.mad", status=1).stderr
+    home.with_name("make.runcom").write_text("mad blank\n")
+    assert "blank.mad is empty" in invoke("build", ".", "--user", "anna", status=1).stderr
