@@ -65,7 +65,8 @@ class Server:
         self._changed = threading.Condition()
         self._is_closed = False
         self._file.unlink(missing_ok=True)
-        with open(self._file, "w", opener=partial(os.open, mode=0o600)) as file:
+        # On a full disk nobody can join, but the owner can still read the users' files.
+        with suppress(OSError), open(self._file, "w", opener=partial(os.open, mode=0o600)) as file:
             json.dump({"protocol": _PROTOCOL, "address": self._address, "key": self._key.hex()}, file)
         self._thread = threading.Thread(target=self._accept, name="link", daemon=True)
         self._thread.start()

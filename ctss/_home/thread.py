@@ -232,8 +232,8 @@ class MachineThread:
                 self.debugger.notify(stop)
             return 0
         has_work = self._with_lines(self._attend)
-        # Between deleting a file and naming its successor, the file agent has left neither.
-        is_bad_moment = any(line.is_agent and line.call.state is State.BUSY for line in self._lines)
+        with self._lines_lock:  # between deleting a file and naming its successor, the agent has left neither
+            is_bad_moment = any(line.is_agent and line.call.state is State.BUSY for line in self._lines)
         next_look = self._saver.look(stop is Stop.IDLE and not has_work, is_bad_moment)
         return 0 if has_work else min(self._rest, next_look)
 

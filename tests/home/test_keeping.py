@@ -3,8 +3,11 @@
 import csv
 import io
 import shlex
+import subprocess
 import sys
 import threading
+import urllib.error
+import urllib.request
 
 import pytest
 
@@ -77,6 +80,33 @@ def test_on_a_full_disk_everyone_is_told_and_a_backup_comes_from_memory(
     invoke("disk", "restore", "rescue.sqlite")
     assert invoke("get", "guest", "new.txt").stdout == "PUT\n"
     assert "ROSES" in invoke("get", "guest", "poem.txt").stdout
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="a server that cannot write: it needs Linux's prlimit")
+def test_a_server_that_cannot_write_is_not_healthy_until_it_can(home, invoke):
+    import resource
+
+    def health():
+        try:
+            with urllib.request.build_opener(urllib.request.ProxyHandler({})).open(f"{url}healthz") as answer:
+                return answer.status
+        except urllib.error.HTTPError as error:
+            return error.code
+
+    serve = [sys.executable, "-m", "ctss", "serve", "--eliza-only", "--web-port", "0"]
+    with subprocess.Popen(serve, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL, text=True) as server:
+        try:
+            url = server.stdout.readline().split()[-1]
+            assert health() == 200
+            limits = resource.prlimit(server.pid, resource.RLIMIT_FSIZE)
+            resource.prlimit(server.pid, resource.RLIMIT_FSIZE, (0, limits[1]))
+            invoke("user", "add", "anna", status=1)
+            assert health() == 503
+            resource.prlimit(server.pid, resource.RLIMIT_FSIZE, limits)
+            invoke("user", "add", "bob")
+            assert health() == 200
+        finally:
+            server.terminate()
 
 
 def test_a_put_that_was_stored_succeeds_though_there_is_no_room_for_the_spare_copy(home, invoke, monkeypatch):
