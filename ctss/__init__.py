@@ -1,6 +1,8 @@
 """CTSS and ELIZA on an emulated IBM 7094. Only the names in `__all__` are public."""
 
-from ._eliza.record import Turn
+from importlib import import_module
+from typing import TYPE_CHECKING
+
 from ._errors import (
     AccountError,
     DiskError,
@@ -13,10 +15,31 @@ from ._errors import (
     ScriptError,
     TimedOutError,
 )
-from ._home.conversation import Conversation
-from ._session import Session
-from ._system import FileInfo, System
 from ._version import VERSION as __version__
+
+if TYPE_CHECKING:
+    from ._eliza.record import Turn
+    from ._home.conversation import Conversation
+    from ._session import Session
+    from ._system import FileInfo, System
+else:
+    _MODULES = {
+        "Conversation": "_home.conversation",
+        "FileInfo": "_system",
+        "Session": "_session",
+        "System": "_system",
+        "Turn": "_eliza.record",
+    }
+
+    def __getattr__(name):
+        """These are imported when first used, since a browser has only the portable half."""
+        if name not in _MODULES:
+            raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+        return getattr(import_module(f".{_MODULES[name]}", __name__), name)
+
+    def __dir__():
+        return __all__
+
 
 __all__ = [
     "AccountError",

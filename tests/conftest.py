@@ -150,4 +150,4 @@ def invoke(tmp_path, monkeypatch):
 @pytest.fixture
 def digits(monkeypatch):
     """Numbers reach ELIZA as they are typed, for tests of the 1965 program's bug."""
-    monkeypatch.setattr("ctss._eliza.typed.spell_numbers", lambda text: (text, {}))
+    monkeypatch.setattr("ctss._scripts.typed.spell_numbers", lambda text: (text, {}))

@@ -90,7 +90,13 @@ def converse(commands: Commands) -> None:
         "(debug) ", history=_history(), completer=CommandCompleter(commands), complete_while_typing=False
     )
     notices.print(Text("`help` lists the commands. Tab completes, Ctrl-C stops a loop, and Ctrl-D leaves."))
-    lines, again = commands.position(), ""
+    lines, again, printed = commands.position(), "", ["\n"]
+
+    def hear(text: str) -> None:
+        printed[0] = text
+        print(text, end="", flush=True)
+
+    commands.listen(hear)
     while not commands.has_quit:
         try:
             shown, lines = lines, []
@@ -100,6 +106,8 @@ def converse(commands: Commands) -> None:
                 again = typed if _command_in(typed) in _REPEATED else "list" * (_command_in(typed) == "list")
                 reply = commands.perform(typed)
                 lines = reply.lines
+                if not printed[0].endswith("\n"):
+                    hear("\n")
                 if "error" in reply.keys:
                     notices.print(Text(reply.keys["error"], "red"))
         except KeyboardInterrupt:

@@ -16,7 +16,7 @@ from .stack import Frame
 from .values import Plain, RefusedError, Scope, Value, unknown
 
 _LISTED = 10  # lines
-_MOST_TRACED, _TRACED_SPANS = 10_000, (20_000, 400_000, 8_000_000)
+_MOST_TRACED = 10_000
 _ENDINGS = {
     "input": "It is waiting for a line. Queue one with `type`, and go on.",
     "crash": "It has crashed. These calls led there:",
@@ -83,9 +83,14 @@ def _where(frame: Frame) -> dict[str, Any]:
 
 class Commands:
     def __init__(self, engine: Engine) -> None:
-        self.engine, self.has_quit = engine, False
+        self.engine, self.has_quit, self._is_heard = engine, False, False
         self._level = engine.source_level  # the frame that names are sought in
         self._listed: tuple[str, int] | None = None  # where a bare `list` goes on
+
+    def listen(self, hear: Callable[[str], object]) -> None:
+        """Be given the program's printing as it comes, and no longer among a reply's lines."""
+        self._is_heard = True
+        self.engine.listen(hear)
 
     def perform(self, line: str) -> Reply:
         """A refusal is a reply too, with the key `error`."""
@@ -126,8 +131,10 @@ class Commands:
             self._level, self._listed = 0 if is_asked_for else engine.source_level, None
             if event.reason != "step":
                 break
-        printed = engine.timeline.take_printed()
-        reply = Reply([printed.removesuffix("\n")] if printed else [], {"stop": event.reason})
+        printed = engine.take_printed()
+        reply = Reply(
+            [printed.removesuffix("\n")] if printed and not self._is_heard else [], {"stop": event.reason}
+        )
         reply.keys |= (_where(self._frame) if engine.frames else {}) | {"printed": printed}
         reply.lines += self._reasons(event)
         if event.reason in ("crash", "exit"):
@@ -230,9 +237,8 @@ class Commands:
     @command("forget")
     def forget(self, _: str) -> Reply:
         """Drop the lines that the program has yet to read, so that you can type others from here."""
-        timeline = self.engine.timeline
-        dropped = len(timeline.lines) - timeline.now.typed
-        timeline.forget_future()
+        dropped = len(self.engine.typed[1])
+        self.engine.forget_queued()
         return Reply([f"Lines dropped: {dropped}."])
 
     # Breakpoints
@@ -256,14 +262,7 @@ class Commands:
     @command("delete [NUMBER...]")
     def delete(self, text: str) -> Reply:
         """Remove those breakpoints and watchpoints, or all of them."""
-        points = self.engine.points
-        numbers = {_number(word) for word in text.split()} or set(points)
-        if missing := numbers - set(points):
-            raise RefusedError(
-                f"There is no breakpoint or watchpoint {min(missing)}. `info break` lists them."
-            )
-        for number in numbers:
-            del points[number]
+        self.engine.remove_points([*map(_number, text.split())] or [p.number for p in self.engine.points])
         return Reply()
 
     # The stack
@@ -385,9 +384,9 @@ class Commands:
     @command("info break|locals|registers|modules|typed")
     def info(self, text: str) -> Reply:
         """Show the breakpoints, this routine's variables, the registers, the modules, or what was typed."""
-        engine, timeline = self.engine, self.engine.timeline
+        engine, (read, queued) = self.engine, self.engine.typed
         subjects: dict[str, Callable[[], list[report.Line]]] = {
-            "breakpoints": lambda: [report.point(engine.map, point) for point in engine.points.values()],
+            "breakpoints": lambda: [report.point(engine.map, point) for point in engine.points],
             "locals": lambda: [self._local(name) for name in self.scope.local_names()],
             "registers": lambda: [
                 f"{name:4}{word:0{5 if name[0] in 'XI' else 12}o}"
@@ -397,14 +396,17 @@ class Commands:
                 f"{m.address:05o}  {m.file or '(no source)':14} {' '.join(m.entries)}"
                 for m in engine.map.modules
             ],
-            "typed": lambda: [
-                f"{'read' if n < timeline.now.typed else 'queued':8}{line}"
-                for n, line in enumerate(timeline.lines)
-            ],
+            "typed": lambda: [*(f"read    {line}" for line in read), *(f"queued  {line}" for line in queued)],
         }
         if not text or not (chosen := [name for name in subjects if name.startswith(text.lower())]):
             raise RefusedError(f"`info` shows one of these: {', '.join(subjects)}.")
-        return Reply(subjects[chosen[0]]() or ["There are none."])
+        reply = Reply(subjects[chosen[0]]() or ["There are none."])
+        if chosen[0] == "locals":
+            reply.keys = {
+                "variables": engine.variables(self._level),
+                "text": "\n".join(map(str, reply.lines)),
+            }
+        return reply
 
     def _local(self, name: str) -> str:
         reply = self.perform(f"print {name}")
@@ -420,19 +422,11 @@ class Commands:
             raise RefusedError(f"A trace shows at most {_MOST_TRACED:,} lines.")
         engine, scope = self.engine, self.scope
         if match[2] == "all":
-            places = engine.timeline.places(count)
-            core, base = engine.timeline.now.guest.machine.core, engine.timeline.now.base
-            return Reply([report.traced(scope, place - base, core[place]) for place in places])
-        for span in _TRACED_SPANS:
-            recent = [
-                at for at in engine.timeline.recent(engine.time, span) if match[2] or at in engine.map.starts
-            ]
-            if len(recent) >= count or engine.time - span <= engine.timeline.start:
-                break
-        lines = [
-            report.traced(scope, at, scope.core[at]) if match[2] else report.statement(engine.map, at)
-            for at in recent[-count:]
-        ]
+            return Reply([report.traced(scope, *step) for step in engine.machine_trace(count)])
+        if match[2]:
+            lines = [report.traced(scope, at, scope.core[at]) for at in engine.trace(count)]
+        else:
+            lines = [report.statement(engine.map, at) for at in engine.trace(count, engine.map.starts)]
         return Reply([*lines] or ["Nothing has run yet."])
 
     @command("profile [FILE]")

@@ -3,10 +3,11 @@
 import re
 from collections import Counter
 from collections.abc import Callable, Collection, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import cache, partial
 from itertools import count
-from typing import Literal
+from typing import Literal, TypeVar
 
 from emu7094 import Stop
 
@@ -15,9 +16,11 @@ from .._supervisor.guest import Guest
 from .expressions import Expression
 from .stack import RETURN_SKIP, Frame, Unwinder, after_arguments, is_call, is_supervisor_call
 from .timeline import EVERYWHERE, Bounds, Moment, Timeline
-from .values import RefusedError, Scope, Value, unknown
+from .values import Plain, RefusedError, Scope, Value, unknown
 
 Reason = Literal["step", "breakpoint", "watchpoint", "input", "crash", "exit", "start", "limit"]
+_Result = TypeVar("_Result")
+_TRACED_SPANS = 20_000, 400_000, 8_000_000  # instructions
 MOST_WATCHED = 256  # words
 _TO_A_STATEMENT = 200_000  # instructions allowed for reaching one, after a stop in the middle of another
 #: The supervisor may find a fault while it serves a call, which is then the program's last instruction.
@@ -63,32 +66,92 @@ class Profile:
 
 
 class Engine:
-    """Starts from any guest, which it takes over: one that is about to run, or one that waits for a line."""
+    """Starts from any guest, which it takes over: one that is about to run, or one that waits for a line.
+
+    A time is a count of the machine's instructions. Only `pause` may be called from another thread.
+    """
 
     def __init__(self, guest: Guest, source_map: SourceMap, bounds: Bounds | None = None) -> None:
-        self.map, self.timeline = source_map, Timeline(guest, bounds)
-        self.points: dict[int, Point] = {}
+        self.map, self._timeline = source_map, Timeline(guest, bounds)
+        self._points: dict[int, Point] = {}
         #: The most instructions in one move forwards.
         self.limit = 2_000_000_000
-        self._numbers = count(1)
+        self._numbers, self._is_moving = count(1), False
         self._complained_at: int | None = None
         self._frames: tuple[int, list[Frame]] | None = None
+
+    def fork(self) -> "Engine":
+        """Another, whose run begins here."""
+        return Engine(self.guest(), self.map)
+
+    def guest(self) -> Guest:
+        """A copy of the machine as it is now."""
+        return self._timeline.now.guest.fork()
+
+    def allow(self, work: float) -> None:
+        """After so many more instructions, with all that are run again, a move raises TimedOutError."""
+        self._timeline.bounds.work = work
+
+    def pause(self) -> None:
+        """End the move that is under way, as Ctrl-C does."""
+        self._timeline.is_to_pause = self._is_moving
+
+    # What it prints and reads
+
+    def listen(self, hear: Callable[[str], object]) -> None:
+        """Be given the program's printing as it comes."""
+        self._timeline.hear = hear
+
+    @property
+    def printed(self) -> str:
+        """In moves forwards, since it was last taken."""
+        return self._timeline.printed
+
+    def take_printed(self) -> str:
+        printed, self._timeline.printed = self.printed, ""
+        return printed
+
+    def type(self, line: str) -> None:
+        self._timeline.lines.append(line)
+
+    @property
+    def typed(self) -> tuple[list[str], list[str]]:
+        """The lines that the program has read, and those that are queued."""
+        lines, read = self._timeline.lines, self._timeline.now.typed
+        return lines[:read], lines[read:]
+
+    def forget_queued(self) -> None:
+        self._timeline.forget_future()
 
     # Where it is
 
     @property
+    def address(self) -> int | None:
+        """Of the program's next instruction. None while the supervisor is running."""
+        return self._timeline.now.address
+
+    def own_core(self) -> memoryview:
+        """A copy of core that is blank wherever the program itself is not allowed."""
+        now = self._timeline.now
+        core, allowed = memoryview(bytearray(now.core.nbytes)).cast("q"), now.guest.machine.allowed_places
+        if now.address is not None and allowed.start >= now.base:
+            own = slice(allowed.start - now.base, allowed.stop - now.base)
+            core[own] = now.core[own]
+        return core
+
+    @property
     def time(self) -> int:
-        return self.timeline.now.time
+        return self._timeline.now.time
 
     @property
     def frames(self) -> list[Frame]:
         """Innermost first. While the supervisor runs, they are as at the program's last instruction."""
         if not self._frames or self._frames[0] != self.time:
-            self._frames = self.time, self._frames_at(self.timeline.now)
+            self._frames = self.time, self._frames_at(self._timeline.now)
         return self._frames[1]
 
     def _frames_at(self, moment: Moment) -> list[Frame]:
-        return Unwinder(self.map, self.timeline, moment).frames()
+        return Unwinder(self.map, self._timeline, moment).frames()
 
     @property
     def source_level(self) -> int:
@@ -98,16 +161,37 @@ class Engine:
     def scope(self, level: int = 0) -> Scope:
         frames = self.frames[level:]
         address = frames[0].address if frames else 0
-        return Scope(self.map, self.timeline.now, address, lambda: frames, self.registers)
+        return Scope(self.map, self._timeline.now, address, lambda: frames, self.registers)
+
+    def variables(self, level: int = 0) -> dict[str, Plain | list[Plain]]:
+        """A frame's own, as plain data. An argument that this call was not given is left out."""
+        scope, found = self.scope(level), dict[str, Plain | list[Plain]]()
+        for name in scope.local_names():
+            with suppress(RefusedError):
+                values = [*map(scope.plain, scope.elements(scope.value(scope.variable(name))))]
+                found[name] = values if len(values) > 1 else values[0]
+        return found
 
     def registers(self) -> dict[str, int]:
         """The program's, and never the supervisor's."""
-        moment = self.timeline.now
-        if moment.address is None and (time := self.timeline.last_visit(EVERYWHERE, self.time)) is not None:
-            moment = self.timeline.at(time)
+        moment = self._timeline.now
+        if moment.address is None and (time := self._timeline.last_visit(EVERYWHERE, self.time)) is not None:
+            moment = self._timeline.at(time)
         return _registers(moment)
 
     # Breakpoints and watchpoints
+
+    @property
+    def points(self) -> list[Point]:
+        return list(self._points.values())
+
+    def remove_points(self, numbers: Collection[int]) -> None:
+        if missing := set(numbers) - self._points.keys():
+            raise RefusedError(
+                f"There is no breakpoint or watchpoint {min(missing)}. `info break` lists them."
+            )
+        for number in set(numbers):
+            del self._points[number]
 
     def add_breakpoint(
         self, name: str, addresses: Collection[int], condition: Expression | None = None
@@ -123,7 +207,7 @@ class Engine:
             raise RefusedError(
                 f"{watched.text} is not a word of core. Watch a variable, or an element of one."
             )
-        if len({*value.addresses, *self._watched(self.points.values())}) > MOST_WATCHED:
+        if len({*value.addresses, *self._watched(self.points)}) > MOST_WATCHED:
             raise RefusedError(
                 f"At most {MOST_WATCHED} words can be watched. Watch fewer, such as A(1)...A(9)."
             )
@@ -136,7 +220,7 @@ class Engine:
             if name not in known:
                 raise unknown("variable", name, known)
         point.number = next(self._numbers)
-        self.points[point.number] = point
+        self._points[point.number] = point
         return point
 
     @staticmethod
@@ -167,18 +251,16 @@ class Engine:
     def _change(self, point: Point, address: int, time: int) -> tuple[Change, list[Frame]]:
         """`time` is just after the store."""
         assert point.value
-        before, mode = self.timeline.at(time - 1), point.value.mode
-        old, new = Value(mode, before.core[address]), Value(mode, self.timeline.at(time).core[address])
+        before, mode = self._timeline.at(time - 1), point.value.mode
+        old, new = Value(mode, before.core[address]), Value(mode, self._timeline.at(time).core[address])
         frames = self._frames_at(before)
         return Change(address, old, new, frames[_source_level(frames)]), frames[_source_level(frames) :]
 
     # Forwards
 
-    def type(self, line: str) -> None:
-        self.timeline.lines.append(line)
-
-    def resume(self) -> Event:
-        return self._forward(())
+    def resume(self, goals: Collection[int] = ()) -> Event:
+        """Until a point is hit, or one of these addresses is reached."""
+        return self._forward(goals)
 
     def step(self) -> Event:
         """To the next statement, in whatever routine. With no source at all, to the next instruction."""
@@ -192,7 +274,7 @@ class Engine:
         frames = self.frames[level:]
         if not frames or not frames[0].module or not frames[0].statement:
             return self.step()
-        core, statement = self.timeline.now.core, frames[0].statement
+        core, statement = self._timeline.now.core, frames[0].statement
         goals = self._after_return(frames[1:]) & self.map.starts
         if frames[0].module.language == "FAP" and any(map(is_call, core[frames[0].address : statement.end])):
             after = range(statement.end, after_arguments(core, statement.end - 1) + RETURN_SKIP)
@@ -212,7 +294,7 @@ class Engine:
         """Where these may go on. A MAD routine may be left for any label that it was given."""
         goals: set[int] = set()
         for frame in callers:
-            after = after_arguments(self.timeline.now.core, frame.address)
+            after = after_arguments(self._timeline.now.core, frame.address)
             if frame.module and frame.module.language == "MAD":
                 goals |= {after, *frame.module.starts}
             else:
@@ -220,7 +302,7 @@ class Engine:
         return goals
 
     def _forward(self, goals: Collection[int], depth: int | None = None) -> Event:
-        points = list(self.points.values())
+        points = self.points
 
         def test(moment: Moment, stop: Stop) -> tuple[Point | None, int] | None:
             if hit := self._point_hit(points, moment, stop):
@@ -228,12 +310,9 @@ class Engine:
             is_there = stop is Stop.BREAKPOINT and moment.address in goals
             return (None, 0) if is_there and (depth is None or len(self.frames) <= depth) else None
 
-        try:
-            addresses = {*goals, *self._breakpoints(points)}
-            found = self.timeline.forward(addresses, self._watched(points), test, self.limit)
-        except KeyboardInterrupt:
-            self.timeline.recover()
-            found = Stop.LIMIT
+        addresses = {*goals, *self._breakpoints(points)}
+        move = partial(self._timeline.forward, addresses, self._watched(points), test, self.limit)
+        found = self._guarded(move) or Stop.LIMIT
         if isinstance(found, Stop):
             return self._ended(found)
         point, address = found
@@ -246,28 +325,28 @@ class Engine:
 
     def _on_to_a_statement(self, watched: Collection[int] = ()) -> None:
         """But not past another change, which would go unreported."""
-        timeline = self.timeline
+        timeline = self._timeline
         if timeline.now.address not in self.map.starts:
             found = timeline.forward(self.map.starts, watched, lambda _, stop: stop, _TO_A_STATEMENT)
             if found is Stop.WATCHPOINT:
                 timeline.seek(self.time - 1)
 
     def _ended(self, stop: Stop) -> Event:
-        now = self.timeline.now
+        now = self._timeline.now
         if stop is Stop.LIMIT:
             self._on_to_a_statement()
             return Event("limit")
         if stop is Stop.IDLE and now.is_waiting:
             return Event("input")
         is_asked_for = self.frames and is_supervisor_call(now.core[self.frames[0].address])
-        if _COMPLAINT.search(self.timeline.printed[-300:]):
+        if _COMPLAINT.search(self._timeline.printed[-300:]):
             self._complained_at = self.time
         return Event("exit" if is_asked_for and self._complained_at != self.time else "crash")
 
     # Backwards
 
     def reverse_resume(self) -> Event:
-        return self._guarded(partial(self._backward, list(self.points.values()), None))
+        return self._guarded(partial(self._backward, self.points, None)) or Event("limit")
 
     def back(self) -> Event:
         """To the beginning of the last statement that began, in whatever routine."""
@@ -292,29 +371,36 @@ class Engine:
     def last_change(self, watched: Expression, level: int = 0, condition: Expression | None = None) -> Event:
         """To the statement that last changed a variable, past any breakpoints. It stays put if none did."""
         point = self._watchpoint(watched, level, condition)
-        return self._guarded(partial(self._backward, [point], None, must_find=True))
+        return self._guarded(partial(self._backward, [point], None, must_find=True)) or Event("limit")
 
     def _back_to(self, goals: Collection[int], depth: int | None = None) -> Event:
-        points = list(self.points.values())
-        return self._guarded(lambda: self._backward(points, self._last_at(goals, depth, self.time)))
+        points = self.points
+        return self._guarded(lambda: self._backward(points, self._last_at(goals, depth, self.time))) or Event(
+            "limit"
+        )
 
-    def _guarded(self, move: Callable[[], Event]) -> Event:
+    def _guarded(self, move: Callable[[], _Result]) -> _Result | None:
+        """None if it was paused."""
         try:
-            return move()
+            try:
+                self._is_moving = True
+                return move()
+            finally:
+                self._is_moving = self._timeline.is_to_pause = False
         except KeyboardInterrupt:
-            self.timeline.recover()
-            return Event("limit")
+            self._timeline.recover()
+            return None
 
     def _last_at(self, goals: Collection[int], depth: int | None, before: int) -> int | None:
-        while (time := self.timeline.last_visit(goals, before)) is not None:
-            if depth is None or len(self._frames_at(self.timeline.at(time))) <= depth:
+        while (time := self._timeline.last_visit(goals, before)) is not None:
+            if depth is None or len(self._frames_at(self._timeline.at(time))) <= depth:
                 break
             before = time
         return time
 
     def _backward(self, points: list[Point], goal: int | None, must_find: bool = False) -> Event:
         """To the last of these points to be hit, or else to the time `goal`, or else to the start."""
-        timeline, test = self.timeline, partial(self._point_hit, points)
+        timeline, test = self._timeline, partial(self._point_hit, points)
         found = timeline.last(self._breakpoints(points), self._watched(points), test, self.time, goal)
         if not found:
             if must_find:
@@ -332,10 +418,32 @@ class Engine:
 
     # The run as a whole
 
+    def seek(self, time: int) -> None:
+        """To a time that the run has reached, or to the program's last instruction before it."""
+        self._timeline.seek(time)
+        if self.address is None and (earlier := self.last_time_at(EVERYWHERE, time)) is not None:
+            self._timeline.seek(earlier)
+
+    def last_time_at(self, addresses: Collection[int], before: int) -> int | None:
+        return self._timeline.last_visit(addresses, before)
+
+    def trace(self, count: int, among: Collection[int] = EVERYWHERE) -> list[int]:
+        """The last of these addresses that the program was at, oldest first."""
+        for span in _TRACED_SPANS:
+            recent = [address for address in self._timeline.recent(self.time, span) if address in among]
+            if len(recent) >= count or self.time - span <= self._timeline.start:
+                break
+        return recent[-count:]
+
+    def machine_trace(self, count: int) -> list[tuple[int, int]]:
+        """The machine's last addresses, each with its word. Those below zero are the supervisor's."""
+        now = self._timeline.now
+        return [(place - now.base, now.guest.machine.core[place]) for place in self._timeline.places(count)]
+
     def profile(self) -> Profile:
         """From the start until now."""
-        counts = self.timeline.counts()
-        return Profile(counts, self.time - self.timeline.start - counts.total())
+        counts = self._timeline.counts()
+        return Profile(counts, self.time - self._timeline.start - counts.total())
 
 
 def _source_level(frames: Sequence[Frame]) -> int:

@@ -3,26 +3,32 @@
 In Weizenbaum's SLIP and in ours, a list is a ring of two-word cells through a header. A cell's first word
 has the previous cell in its decrement and the next in its address; the second is the datum. His keeps the
 cell's kind in the tag, and names a list by its header's address in both halves of a word. Ours keeps the
-kind in the prefix, and the address alone is the name.
+kind in the prefix, and the address alone is the name. In his, a first word's sign is set if the datum's
+word goes on in the next cell.
 """
 
+from collections.abc import Iterator
 from dataclasses import dataclass, field
+from functools import lru_cache
 from typing import Literal
 
 from emu7094 import words_to_text
 
 from .._programs.maps.model import ADDRESS
-from .slip import is_name
 
 Kind = Literal["text", "number", "list", "header", "reader"]
 _HIS_KINDS: dict[int, Kind] = {1: "list", 2: "header", 3: "reader"}
 _OUR_KINDS: dict[int, Kind] = {0: "text", 1: "list", 2: "number", 3: "list", 4: "header"}
-_OUR_LONG_WORD, _OUR_HEADER = 1, 4
+_HIS_HEADER, _OUR_LONG_WORD, _OUR_HEADER = 2, 1, 4
 _MOST_CELLS, _DEEPEST = 20_000, 40
 TOO_LONG = "too long to show"
 
 
-@dataclass
+class BrokenListError(LookupError):
+    """Those words are not a whole list."""
+
+
+@dataclass(slots=True)
 class Cell:
     address: int
     kind: Kind
@@ -45,11 +51,34 @@ class SlipList:
     #: Our SLIP keeps a word of more than six letters as a list of its pieces.
     is_word: bool = False
 
+    @property
+    def sublists(self) -> list["SlipList"]:
+        return [cell.sublist for cell in self.cells if cell.sublist]
+
+    def items(self) -> Iterator["str | int | SlipList"]:
+        """Its words, numbers and sublists. After the last that can be read, raises BrokenListError."""
+        word = ""
+        for cell in self.cells:
+            if cell.kind != "text":
+                yield cell.sublist or signed(cell.datum)
+            elif cell.is_continued:
+                word += _letters(cell.datum).strip()
+            else:
+                yield word + _letters(cell.datum).strip()
+                word = ""
+        if self.damage:
+            raise BrokenListError
+
+    @property
+    def words(self) -> str:
+        """Without its sublists, such as the tags that ELIZA hangs on words."""
+        return " ".join([str(item) for item in self.items() if not isinstance(item, SlipList)])
+
     def __str__(self) -> str:
         items, word = [], ""
         for cell in self.cells:
             if cell.kind == "text":
-                piece = words_to_text([cell.datum])
+                piece = _letters(cell.datum)
                 word += f"${piece}$" if piece[0] == " " else piece.rstrip()  # so that the blanks show
                 if cell.is_continued or self.is_word:
                     continue
@@ -66,17 +95,38 @@ def signed(word: int) -> int:
     return -(word & ~(1 << 35)) if word >> 35 else word
 
 
+@lru_cache(maxsize=4096)
+def _letters(datum: int) -> str:
+    return words_to_text([datum])
+
+
+def _is_his_name(core: memoryview, word: int) -> bool:
+    address = word & ADDRESS
+    return word == address << 18 | address and address > 0 and core[address] >> 15 & 7 == _HIS_HEADER
+
+
 def _is_our_name(core: memoryview, word: int) -> bool:
     if not 0 < word < ADDRESS or core[word] >> 33 != _OUR_HEADER or core[word] >> 15 & 7:
         return False
     return word in (core[core[word] & ADDRESS] >> 18 & ADDRESS, core[core[word] >> 18 & ADDRESS] & ADDRESS)
 
 
-def read_list(core: memoryview, word: int, most_cells: int = _MOST_CELLS) -> SlipList | None:
-    """None if the word is not the name of a list."""
-    if is_name(core, word) or _is_our_name(core, word):
-        return _Reader(core, word > ADDRESS, most_cells).read(word & ADDRESS, ())
+def read_list(
+    core: memoryview, word: int, most_cells: int = _MOST_CELLS, depth: int = _DEEPEST
+) -> SlipList | None:
+    """None if the word is not the name of a list. Sublists that lie deeper than `depth` have only headers."""
+    if _is_his_name(core, word) or _is_our_name(core, word):
+        return _Reader(core, word > ADDRESS, most_cells, depth).read(word & ADDRESS, ())
     return None
+
+
+def name_read_by(core: memoryview, reader: int) -> int:
+    """Of the list that one of his sequence readers is in."""
+    for _ in range(_MOST_CELLS):
+        place = reader & ADDRESS
+        if (reader := core[place]) >> 15 & 7 == _HIS_HEADER:
+            return place << 18 | place
+    raise BrokenListError
 
 
 def read_cell(core: memoryview, word: int, most_cells: int = _MOST_CELLS) -> Cell | None:
@@ -87,21 +137,22 @@ def read_cell(core: memoryview, word: int, most_cells: int = _MOST_CELLS) -> Cel
     is_linked = address == core[links & ADDRESS] >> 18 & ADDRESS == core[links >> 18 & ADDRESS] & ADDRESS
     if not 0 < address < ADDRESS or not is_linked or (is_his and word != links):
         return None
-    return _Reader(core, is_his, most_cells).whole_cell(address, ())
+    reader = _Reader(core, is_his, most_cells)
+    return reader.whole(reader.cell(address), ())
 
 
 class _Reader:
-    def __init__(self, core: memoryview, is_his: bool, most_cells: int) -> None:
-        self._core, self._is_his, self._room = core, is_his, most_cells
+    def __init__(self, core: memoryview, is_his: bool, most_cells: int, depth: int = _DEEPEST) -> None:
+        self._core, self._is_his, self._room, self._depth = core, is_his, most_cells, depth
 
     def read(self, header: int, within: tuple[int, ...]) -> SlipList:
         found, core = SlipList(header), self._core
-        if header in within:
-            found.damage = f"circular: this is the list at {header:05o} again"
-        elif header == ADDRESS or self._cell(header).kind != "header":
-            found.damage = f"damaged: there is no header at {header:05o}"
-        elif len(within) > _DEEPEST:
+        if len(within) > self._depth:
             found.damage = "too deep to show"
+        elif header in within:
+            found.damage = f"circular: this is the list at {header:05o} again"
+        elif header == ADDRESS or self.cell(header).kind != "header":
+            found.damage = f"damaged: there is no header at {header:05o}"
         else:
             found.damage = self._follow(found, (*within, header))
             if self._is_his and (attributes := core[header + 1] >> 18 & ADDRESS):
@@ -117,29 +168,28 @@ class _Reader:
                 return f"damaged: the cell at {previous:05o} leads nowhere"
             if not self._room:
                 return TOO_LONG
-            cell = self._cell(address)
+            cell = self.cell(address)
             if cell.kind == "header":
                 return f"damaged: the cell at {previous:05o} leads to another list's header, {address:05o}"
             if cell.left != previous:
                 return f"damaged: the cell at {address:05o} does not point back to {previous:05o}"
             self._room -= 1
-            found.cells.append(self.whole_cell(address, within) if cell.kind == "list" else cell)
+            found.cells.append(self.whole(cell, within))
             seen.add(previous := address)
-        if self._cell(found.header).left != previous:
+        if self.cell(found.header).left != previous:
             return f"damaged: the header does not point back to {previous:05o}"
         return None
 
-    def whole_cell(self, address: int, within: tuple[int, ...]) -> Cell:
-        cell = self._cell(address)
+    def whole(self, cell: Cell, within: tuple[int, ...]) -> Cell:
         if cell.kind == "list":
             cell.sublist = self.read(cell.datum & ADDRESS, within)
-            cell.sublist.is_word = not self._is_his and self._core[address] >> 33 == _OUR_LONG_WORD
+            cell.sublist.is_word = not self._is_his and self._core[cell.address] >> 33 == _OUR_LONG_WORD
         return cell
 
-    def _cell(self, address: int) -> Cell:
-        links, datum = self._core[address : address + 2]
+    def cell(self, address: int) -> Cell:
+        links, datum = self._core[address], self._core[address + 1]
         if self._is_his:  # his has no kind for numbers; his own routines go by the datum's left half too
-            is_text = datum >> 30 and datum >> 18 != 0o400000 and "\ufffd" not in words_to_text([datum])
+            is_text = datum >> 30 and datum >> 18 != 0o400000 and "\ufffd" not in _letters(datum)
             kind = _HIS_KINDS.get(links >> 15 & 7, "text" if is_text else "number")
         else:
             kind = _OUR_KINDS.get(links >> 33, "number")

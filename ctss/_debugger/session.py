@@ -54,6 +54,11 @@ class Debugger:
                 raise Error("This debugger is closed. Open another with System.debug.")
             return self._commands.perform(line).keys
 
+    def pause(self) -> None:
+        """From another thread: end the command that is running, as Ctrl-C does."""
+        if commands := self._commands:
+            commands.engine.pause()
+
     def close(self) -> None:
         self._commands = None
 

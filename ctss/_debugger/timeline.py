@@ -31,6 +31,10 @@ _WAITING_ALLOWED = 100  # instruction times for each instruction of a move's lim
 Found = TypeVar("Found")
 
 
+class Paused(KeyboardInterrupt):
+    """Ends a move as Ctrl-C does."""
+
+
 @dataclass
 class Bounds:
     """What a run may take of the host. A server sets them lower."""
@@ -100,15 +104,17 @@ class Timeline:
         self.lines: list[str] = []
         #: What the program has typed as `now` went forward, until it is taken.
         self.printed = ""
+        #: Is given it as it comes, too.
+        self.hear: Callable[[str], object] | None = None
+        self.is_to_pause = False
         self._first, self._checkpoints = self.now.fork(), Checkpoints[Moment](self.bounds.checkpoints)
         self._sound_time = self.start  # where `now` last was between two runs of its machine
 
-    def take_printed(self) -> str:
-        printed, self.printed = self.printed, ""
-        return printed
-
     def _run(self, moment: Moment, end: int) -> Stop:
         guest = moment.guest
+        if self.is_to_pause:
+            self.is_to_pause = False
+            raise Paused
         if self.bounds.work < 0:
             raise TimedOutError(
                 "That takes too long here, so it has been given up. `ctss debug` has no limit."
@@ -138,6 +144,8 @@ class Timeline:
             if text := now.guest.read():
                 self.printed += text
                 printed += len(text)
+                if self.hear:
+                    self.hear(text)
             if stop in (Stop.IDLE, Stop.HALT):
                 return stop
             is_hit = stop is not Stop.LIMIT and now.time > start and now.is_in_core

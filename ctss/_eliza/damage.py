@@ -9,7 +9,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 from itertools import islice, takewhile
 
-from .numerals import has_number
+from .._scripts.numerals import has_number
 from .record import Turn
 from .running import RunningEliza
 

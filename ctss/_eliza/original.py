@@ -6,15 +6,15 @@ from typing import TYPE_CHECKING
 
 from emu7094 import CORE_B
 
-from .._programs.maps.model import Module
+from .._scripts.typed import fold
 from .._supervisor.guest import Guest
 from .edition import Edition
 from .explain.explanation import Explanation
 from .explain.original import from_core
+from .original_core import WHOLE_CORE, Variables
 from .program import WIDTH, Program, cleaned
 from .source_maps import source_map
 from .taught import taught_script
-from .typed import fold
 
 if TYPE_CHECKING:
     from .._scripts import Script
@@ -68,11 +68,10 @@ class Original(Program):
     def reply_in(self, printed: str) -> str:
         return _PROMPT.sub("", printed)
 
-    def _main(self, edition: Edition | None) -> Module | None:
-        return source_map(edition, self.account, only_main=True).main
-
     def explain(self, guest: Guest, edition: Edition | None, typed: str, reply: str) -> Explanation | None:
-        return from_core(guest.machine.core[CORE_B:], self._main(edition), reply)
+        return from_core(
+            source_map(edition, self.account, only_main=True), guest.machine.core[CORE_B:], reply
+        )
 
     def misfire(self, reply: str, why: Explanation | None, heard: Iterable[str]) -> str | None:
         if is_in_lesson(reply):
@@ -88,7 +87,8 @@ class Original(Program):
         return None
 
     def script_in(self, guest: Guest, edition: Edition | None, greeting: str) -> str:
-        return taught_script(guest.machine.core[CORE_B:], self._main(edition), greeting)
+        main = source_map(edition, self.account, only_main=True)
+        return taught_script(Variables(main, guest.machine.core[CORE_B:], most_cells=WHOLE_CORE), greeting)
 
     def blame(self) -> str:
         return "That is a bug of the 1965 program. We keep it as it was found."

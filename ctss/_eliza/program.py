@@ -5,10 +5,10 @@ from collections.abc import Iterable
 from typing import TYPE_CHECKING
 
 from .._line import check_typable
+from .._scripts.typed import clean
 from .._supervisor.guest import Guest
 from .edition import Edition
 from .explain.explanation import Explanation
-from .typed import clean
 
 if TYPE_CHECKING:
     from .._scripts import Script

@@ -1,15 +1,22 @@
 """Our ELIZA, after the paper that Weizenbaum published in 1966."""
 
 import re
+from contextlib import suppress
+from dataclasses import replace
 from typing import TYPE_CHECKING
 
+from emu7094 import CORE_B
+
+from .._debugger.reading import Reading
+from .._scripts.typed import fold
 from .._supervisor.guest import Guest, run_until_input
 from .bare import INSTRUCTION_LIMIT
 from .edition import Edition
 from .explain.explanation import Explanation
 from .explain.published import from_report
+from .original_core import WHOLE_CORE
 from .program import WIDTH, Program, cleaned
-from .typed import fold
+from .source_maps import source_map
 
 if TYPE_CHECKING:
     from .._scripts import Script
@@ -47,7 +54,14 @@ class Published(Program):
             return None
         guest.send("*WHY")
         run_until_input(guest, self.most_work)
-        return from_report(guest.read().replace("\r", ""))
+        why, core = (
+            from_report(guest.read().replace("\r", "")),
+            guest.machine.core[CORE_B if edition else 0 :],
+        )
+        with suppress(LookupError):
+            reading = Reading(source_map(edition, self.account, only_main=True), core, most_cells=WHOLE_CORE)
+            return why and replace(why, kept=len(reading.list("QUEUE", depth=0).cells))
+        return why
 
 
 PUBLISHED = Published()

@@ -4,7 +4,6 @@ import os
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from ctss._eliza.typed import clean
 from ctss._errors import ScriptError
 from ctss._paths import user_path
 from ctss._scripts import forms, original
@@ -23,6 +22,7 @@ from ctss._scripts.problems import (
 )
 from ctss._scripts.text import text_of
 from ctss._scripts.translation import Translation
+from ctss._scripts.typed import clean
 
 VERSIONS = (1965, 1966)
 

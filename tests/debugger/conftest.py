@@ -9,6 +9,8 @@ import ctss
 from ctss._debugger.commands import Commands
 from ctss._debugger.engine import Engine
 from ctss._debugger.session import start
+from ctss._eliza.bare import BareEliza
+from ctss._eliza.source_maps import stand_alone_map
 from ctss._home.computer import COMPUTER
 from ctss._programs.build import build
 from ctss._programs.folder import ProgramFolder
@@ -64,6 +66,19 @@ def debug(disks):
         if (user, program) not in started:
             started[user, program] = start(disks, user, program, COMPUTER)
         first = started[user, program]
-        return Driver(Engine(first.timeline.now.guest.fork(), first.map))
+        return Driver(first.fork())
 
     return open_debugger
+
+
+@pytest.fixture
+def doctor():
+    """Our ELIZA on a bare 7094, waiting for a line. It loops at the word PING."""
+    script = [
+        "(HELLO)",
+        "(MY = YOUR ((0 YOUR 0) (YOUR 3)))",
+        "(PING ((0) (=PING)))",
+        "(NONE ((0) (GO ON)))",
+        "()",
+    ]
+    return Driver(Engine(BareEliza(script), stand_alone_map()))

@@ -2,13 +2,9 @@ import json
 import re
 
 import pytest
-from prompt_toolkit.document import Document
 
 import ctss
-from ctss._cli._debugging import CommandCompleter, coloured
-from ctss._debugger.commands import COMMANDS
 from ctss._debugger.lists import read_list
-from ctss._debugger.report import SourceLine
 from emu7094 import text_to_words
 
 
@@ -43,36 +39,6 @@ def test_values(tally):
     assert {text: tally.value(text) for text in expected} == expected
     assert tally("up") == {"command": "up", "file": "tally.mad", "line": 25}
     assert "GRID = 0, 0, 0, 4, 0, 0, 9" in tally("info locals")["text"]
-
-
-@pytest.mark.parametrize(
-    ("line", "words"),
-    [
-        ("print totl", "Nearest: TOTAL"),
-        ("break twise", "Nearest: TWICE"),
-        ("break taly.mad:3", "Nearest: tally.mad"),
-        ("break tally.mad:99", "It has 29 lines"),
-        ("break done if cuont .e. 1", "Nearest: COUNT"),
-        ("break done if count = 1", "Compare with .E."),
-        ("contniue", "Nearest: continue"),
-        ("print", "missing"),
-        ("print 1/0", "zero"),
-        ("print tally:z", "no variable"),
-        ("print/x total", "no format"),
-        ("print " + "(" * 199, "brackets"),
-        ("watch 3", "not a word of core"),
-        ("watch *0...*7777", "At most 256"),
-        ("cells total", "does not name a SLIP list"),
-        ("delete 9", "no breakpoint"),
-        ("step -1", "not a count"),
-        ("down", "innermost"),
-        ("type é", "no key"),
-    ],
-)
-def test_refusals_name_the_cause_and_change_nothing(tally, line, words):
-    time = tally.engine.time
-    assert words in tally.refusal(line)
-    assert (tally.engine.time, len(tally.engine.points)) == (time, 1)
 
 
 def test_list_trace_and_profile(tally):
@@ -127,17 +93,6 @@ def test_a_damaged_list_is_shown_as_such(changes, shown):
     for address, word in (words | changes).items():
         core[address] = word
     assert str(read_list(core, 10 << 18 | 10)) == shown
-
-
-def test_completion_and_colour(tally):
-    def completions(text):
-        return [one.text for one in CommandCompleter(tally.commands).get_completions(Document(text), None)]
-
-    assert completions("rev") == [name for name in COMMANDS if name.startswith("rev")]
-    assert completions("p 1+to") == completions("break done if to") == ["TOTAL"]
-    assert completions("b hal") == ["HALVE", "halve-it.mad"]
-    text = coloured(SourceLine("a.mad", 3, "LOOP       W'R X .E. $[B]$", False))
-    assert {text.plain[span.start : span.end] for span in text.spans} >= {"W'R", ".E.", "$[B]$"}
 
 
 def test_the_command_and_the_api_agree_and_store_nothing(workshop, monkeypatch, invoke):

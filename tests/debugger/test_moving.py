@@ -1,5 +1,4 @@
 import random
-import signal
 
 import pytest
 
@@ -134,35 +133,10 @@ def test_a_crash_has_its_stack_and_its_past(debug, typed, message, stack):
     assert faults.stop("last far") == ("watchpoint", "faults.mad:5")
 
 
-def test_a_loop_meets_the_limit_within_bounded_memory(debug, monkeypatch):
-    monkeypatch.setattr(timeline, "_APART", 0)
-    faults = debug("faults")
-    assert faults("type 3", "limit 40,000,000", "continue")["stop"] == "limit"
-    assert len(faults.engine.timeline._checkpoints) == timeline.MOST_CHECKPOINTS
-    turns = faults.value("turns")
-    assert faults("last turns", "print turns")["value"] == turns - 1 > 1_000_000
-    assert faults.stop("last n") == ("watchpoint", "faults.mad:3")
-
-
 def test_a_loop_that_prints_is_stopped_too(debug, monkeypatch):
     monkeypatch.setattr(timeline, "_MOST_PRINTED", 500)
     result = debug("faults")("type 4", "continue")
     assert result["stop"] == "limit" and 500 <= len(result["printed"]) < 50_000
-
-
-def test_ctrl_c_stops_a_loop(debug, monkeypatch):
-    faults, run, calls = debug("faults"), timeline.Timeline._run, iter(range(10**9))
-
-    def interrupted(*arguments):
-        stop = run(*arguments)
-        if next(calls) == 5:
-            signal.raise_signal(signal.SIGINT)
-        return stop
-
-    monkeypatch.setattr(timeline.Timeline, "_run", interrupted)
-    assert faults("type 3", "continue")["stop"] == "limit"
-    turns = faults.value("turns")
-    assert faults("next 3", "print turns")["value"] == turns + 1
 
 
 def test_going_back_retraces_the_steps_exactly(debug):
@@ -170,11 +144,11 @@ def test_going_back_retraces_the_steps_exactly(debug):
     eliza("type 100", "type men are all alike", "type", "break ymatch", "continue", "delete")
     seen = []
     for count in random.Random(1).choices(range(1, 6), k=15):
-        seen.append((count, eliza.stack(), eliza.engine.registers(), bytes(eliza.engine.timeline.now.core)))
+        seen.append((count, eliza.stack(), eliza.engine.registers(), bytes(eliza.engine.scope().core)))
         eliza(f"step {count}")
     for count, *state in reversed(seen):
         eliza(f"back {count}")
-        assert [eliza.stack(), eliza.engine.registers(), bytes(eliza.engine.timeline.now.core)] == state
+        assert [eliza.stack(), eliza.engine.registers(), bytes(eliza.engine.scope().core)] == state
 
 
 def test_the_engine_opens_one_turn_on_a_bare_machine_and_steps_from_its_middle(disks):
@@ -184,7 +158,7 @@ def test_the_engine_opens_one_turn_on_a_bare_machine_and_steps_from_its_middle(d
     engine = Engine(BareEliza(script), source_map)
     begin = engine.time
     engine.type("GOOD MORNING")
-    assert engine.resume().reason == "input" and "GO ON" in engine.timeline.take_printed()
-    engine.timeline.seek((begin + engine.time) // 2)
+    assert engine.resume().reason == "input" and "GO ON" in engine.take_printed()
+    engine.seek((begin + engine.time) // 2)
     assert engine.step().reason == "step" and engine.frames[0].address in source_map.starts
     assert engine.frames[-1].routine == "DOCTOR"

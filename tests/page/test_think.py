@@ -199,7 +199,7 @@ def test_only_the_programs_own_core_can_be_seen(system):
     with watched.within(math.inf):
         for offset in [*chance.sample(range(length), 20), *range(length - 6000, length, 300)]:
             watched.go_to(0, offset)
-            machine = watched.engine.timeline.now.guest.machine
+            machine = watched.engine._timeline.now.guest.machine
             assert machine.user_mode and machine.place in machine.allowed_places
         allowed = machine.allowed_places
         assert allowed.start == CORE_B and allowed.stop < 2 * CORE_B
@@ -214,7 +214,7 @@ def test_an_endless_script_is_told_in_brief_and_takes_bounded_time_and_memory(si
     assert "has been there before" in watching.scenes[watching.outline["cause"]]["text"]
     assert len(watching.scenes) < 120 and "untold" in watching.outline["note"]
     (watched,) = watched_turns()
-    assert len(watched.engine.timeline._checkpoints) <= 6
+    assert len(watched.engine._timeline._checkpoints) <= 6
     monkeypatch.setattr(watcher, "WORK_TO_MOVE", -1)
     assert "too long" in watching.ask(move="back")["error"]
     monkeypatch.setattr(watcher, "WORK_TO_MOVE", 10**10)

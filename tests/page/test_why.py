@@ -6,6 +6,7 @@ import pytest
 
 from ctss._eliza.explain.original import from_core
 from ctss._eliza.explain.published import from_report
+from ctss._programs.maps.model import SourceMap
 
 
 @pytest.fixture(params=[("site", 1966), ("ctss_site", 1966), ("ctss_site", 1965)], ids=str)
@@ -72,7 +73,7 @@ def test_what_the_original_did_not_take_from_a_rule_is_not_explained(ctss_site, 
 
 
 def test_nothing_is_made_of_nothing():
-    assert from_core(memoryview(bytes(8 * 0o100000)).cast("q"), {}, "HELLO") is None
+    assert from_core(SourceMap([], {}, []), memoryview(bytes(8 * 0o100000)).cast("q"), "HELLO") is None
     assert from_report("SOURCE   GREETING\nKEYS\nTEXT") is None
 
 

@@ -22,7 +22,7 @@ def checkout():
 def play():
     """Starts the stand-alone ELIZA on a script; the result answers a typed line, on one line."""
     from ctss._eliza.bare import BareEliza
-    from ctss._eliza.typed import clean
+    from ctss._scripts.typed import clean
 
     def start(script):
         eliza = BareEliza(script.cards(1966))

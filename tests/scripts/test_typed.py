@@ -7,8 +7,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from ctss._eliza.numerals import has_number
-from ctss._eliza.typed import MAX_CHARACTERS, MAX_WORDS, clean, fold
+from ctss._scripts.numerals import has_number
+from ctss._scripts.typed import MAX_CHARACTERS, MAX_WORDS, clean, fold
 
 seeded = settings(derandomize=True, deadline=None, database=None, max_examples=200)
 typing = st.text(st.characters() | st.sampled_from("ab 1.,'-?!:;()+*\"#@"), max_size=60)

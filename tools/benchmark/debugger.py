@@ -29,7 +29,7 @@ def rows(home: Path) -> Iterator[Row]:
         first = start(system._service.clean_disks(), "eliza", "eliza", COMPUTER)
 
     def talking(*lines: str) -> Commands:
-        commands = Commands(Engine(first.timeline.now.guest.fork(), first.map))
+        commands = Commands(first.fork())
         for line in (*(f"type {text}" for text in _TYPED), *lines):
             _seconds(commands, line)
         return commands
@@ -50,9 +50,12 @@ def rows(home: Path) -> Iterator[Row]:
         yield f"Going back {len(SAID)} turns' conversation to a change {when}", seconds, "ms"
 
     tracemalloc.start()
-    timeline = talking("continue").engine.timeline
+    engine, checkpoints = talking("continue").engine, []
     before = tracemalloc.get_traced_memory()[0]
-    checkpoints = [timeline.at(timeline.now.time - 100_000 * n) for n in range(MOST_CHECKPOINTS)]
+    for _ in range(MOST_CHECKPOINTS):
+        engine.seek(engine.time - 100_000)
+        checkpoints.append(engine.guest())
+    del engine
     yield f"{len(checkpoints)} checkpoints", (tracemalloc.get_traced_memory()[0] - before) / 2**20, "MB"
     tracemalloc.stop()
 
@@ -66,7 +69,7 @@ def _seconds(commands: Commands, line: str) -> float:
 
 def _undisturbed(first: Engine) -> float:
     """The same run with no debugger."""
-    guest = first.timeline.now.guest.fork()
+    guest = first.guest()
     guest.send(*_TYPED)
     began = time.process_time()
     guest.run(1_000_000_000)

@@ -21,6 +21,8 @@ class Explanation:
     template: str = ""
     #: The sentences that MEMORY has put by, if they are known.
     memories: list[str] = field(default_factory=list)
+    #: How many it has put by, after this turn.
+    kept: int = 0
     #: Those of these fields that the host worked out, because the program does not keep them.
     inferred: list[str] = field(default_factory=list)
     #: If some of the line was thrown away: the clause that was kept, as typed, and what was on each side.

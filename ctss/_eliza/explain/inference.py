@@ -1,6 +1,7 @@
 """What neither program keeps, worked out from the lines that were typed. `inferred` names each such key."""
 
 import re
+from collections import deque
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import cache
@@ -8,21 +9,27 @@ from functools import cache
 from ..record import Turn
 from .explanation import Explanation
 
-_MAY_HAVE_CLAUSES = re.compile(r"[.,] ?\w|BUT")
+_MAY_HAVE_CLAUSES = re.compile(r"[.,]|BUT")
 _TOKEN = re.compile(r"[.,]|[^ .,]+")
 
 
 def with_clauses(why: Explanation, lines: Sequence[str]) -> Explanation:
-    """The program keeps the first clause that has a keyword, so the best keyword is in no earlier one."""
-    if not why.keys or why.keys[0] == "NONE" or why.source == "MEMORY":
-        return why
+    """The program keeps the first clause that has a keyword, so the best keyword is in no earlier one.
+
+    With no keyword, it throws away each clause that ends, and may be left with no words at all.
+    """
     typed = " ".join(line.removesuffix(" -") for line in lines).upper()
-    if not _MAY_HAVE_CLAUSES.search(typed):
+    if why.source == "MEMORY" or not _MAY_HAVE_CLAUSES.search(typed):
         return why
     tokens = _TOKEN.findall(typed)
     splits_hyphens = why.evidence == "core"  # to the 1965 program a hyphen is a word
     words = [token.split("-") if splits_hyphens else [token] for token in tokens]
-    found = next((n for n, pieces in enumerate(words) if why.keys[0] in pieces), None)
+    has_keyword = why.keys and why.keys[0] != "NONE"
+    found = (
+        next((n for n, pieces in enumerate(words) if why.keys[0] in pieces), None)
+        if has_keyword
+        else len(tokens)
+    )
     if found is None:
         return why
     ends = [n for n, token in enumerate(tokens) if token in (".", ",", "BUT")]
@@ -46,31 +53,35 @@ def _dropped(tokens: list[str]) -> str:
 
 
 def with_origin(why: Explanation, reply: str, earlier: Sequence[Turn]) -> Explanation:
-    """Find the turn at which a memory was made. They come back in order, and a crash forgets them all."""
+    """Find the turn at which a memory was made."""
     if why.source != "MEMORY":
         return why
-    for number in range(_last_accounted_for(earlier) + 1, len(earlier) + 1):
-        then = earlier[number - 1].why
-        if not then or then["source"] == "MEMORY" or not then["keys"] or then["keys"] == ["NONE"]:
-            continue
-        inferred = [*why.inferred, "remembered_turn"]
-        if why.text:  # the 1966 program has kept the words, though not their turn
-            if then["text"] == why.text:
-                return replace(why, remembered_turn=number, inferred=inferred)
-        elif then["memories"] and (parts := _parts_that_give(reply, why, then["text"])):
-            inferred += ["text", "pattern", "parts"]
-            return replace(why, text=then["text"], parts=parts, remembered_turn=number, inferred=inferred)
+    number, inferred = _oldest_memory(earlier), [*why.inferred, "remembered_turn"]
+    if number and why.text:  # the 1966 program has kept the words, though not their turn
+        return replace(why, remembered_turn=number, inferred=inferred)
+    if number:
+        text = (earlier[number - 1].why or {})["text"]
+        why = replace(why, remembered_turn=number, inferred=inferred)
+        if parts := _parts_that_give(reply, why, text):
+            return replace(why, text=text, parts=parts, inferred=[*inferred, "text", "pattern", "parts"])
     return why if why.parts else replace(why, pattern=[])
 
 
-def _last_accounted_for(turns: Sequence[Turn]) -> int:
-    for number in range(len(turns), 0, -1):
-        turn = turns[number - 1]
+def _oldest_memory(turns: Sequence[Turn]) -> int:
+    """Memories come back in order, and each turn says how many there are after it. 0 if that is not known."""
+    queue, is_sure = deque[int](), True
+    for number, turn in enumerate(turns, 1):
         if turn.crashed:
-            return number
-        if turn.why and turn.why.get("remembered_turn"):
-            return int(turn.why["remembered_turn"])
-    return 0
+            queue, is_sure = deque(), True
+        elif turn.why and "kept" in turn.why:
+            is_recall = turn.why["source"] == "MEMORY"
+            queue.extend([number if is_sure else 0] * (turn.why["kept"] + is_recall - len(queue)))
+            while len(queue) > turn.why["kept"]:
+                queue.popleft()
+            is_sure = True
+        elif turn.why or turn.cause:  # it may have made one, unseen
+            is_sure = False
+    return queue[0] if queue else 0
 
 
 def _parts_that_give(reply: str, why: Explanation, text: str) -> list[str] | None:

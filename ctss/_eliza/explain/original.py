@@ -7,11 +7,10 @@ reply that they hold is the one that was printed.
 import re
 from contextlib import suppress
 from dataclasses import replace
-from itertools import islice
 
-from ..._debugger.slip import BrokenListError, List
-from ..._programs.maps.model import Module
-from ..original_core import Variables, head, written
+from ..._debugger.lists import SlipList, name_read_by
+from ..._programs.maps.model import SourceMap
+from ..original_core import WHOLE_CORE, Variables, head, written
 from .explanation import Explanation
 
 _MEMORY_TURN = 4
@@ -19,11 +18,11 @@ _MOST_MEMORIES = 10  # that are shown, of the hundreds that a long conversation 
 _BUILT_IN = {1: "PLEASE CONTINUE", 2: "HMMM", 3: "GO ON , PLEASE", 4: "I SEE"}  # by LIMIT
 
 
-def from_core(core: memoryview, main: Module | None, reply: str) -> Explanation | None:
+def from_core(source_map: SourceMap, core: memoryview, reply: str) -> Explanation | None:
     """None if the core does not account for the reply, as after a lesson or a crash."""
     try:
-        return _Program(core, main).explain(reply)
-    except BrokenListError:
+        return _Program(source_map, core, most_cells=WHOLE_CORE).explain(reply)
+    except LookupError:
         return None
 
 
@@ -47,13 +46,14 @@ class _Program(Variables):
             found = self._by_memo(reply)
         else:
             found = None
-        return found and replace(found, memories=self._memories())
+        memories, kept = self._memories()
+        return found and replace(found, memories=memories, kept=kept)
 
     def _legible_output(self) -> tuple[str, bool]:
         """The reply's words, as far as they are words, and whether that is all of it."""
         words: list[str] = []
-        with suppress(BrokenListError):
-            for item in self.named("OUTPUT"):
+        with suppress(LookupError):
+            for item in self.list("OUTPUT", depth=0).items():
                 if isinstance(item, str):
                     words.append(item)
                 else:
@@ -62,42 +62,43 @@ class _Program(Variables):
                 return " ".join(words), True
         return " ".join(words), False
 
-    def _memories(self) -> list[str]:
-        """Up to any that a number has damaged."""
-        memories = []
-        with suppress(BrokenListError):
-            for kept in islice(self.named("MYLIST"), _MOST_MEMORIES):
-                if isinstance(kept, List):
-                    memories.append(kept.words)
-        return memories
+    def _memories(self) -> tuple[list[str], int]:
+        """The first few, up to any that a number has damaged; and how many there are."""
+        memories, cells = [], []
+        with suppress(LookupError):
+            cells = self.list("MYLIST", depth=0).cells
+            for cell in cells[:_MOST_MEMORIES]:
+                if cell.sublist:
+                    memories.append(self.named(cell.datum, 0).words)
+        return memories, len(cells)
 
     def _by_rule(self, had_keyword: bool) -> Explanation | None:
-        rule, template = self.named("ES"), self.named("TRANS")
-        if template not in (choices := rule.sublists):
+        choices = [cell.datum for cell in self.list("ES", depth=0).cells if cell.sublist]
+        if self.word("TRANS") not in choices:
             return None
         keys = []
         if had_keyword:  # IT reads the entry that has the rule, which a link may have led to
-            owner = head(List.read_by(self._core, self.word("IT")))
+            owner = head(self.named(name_read_by(self.core, self.word("IT")), 0))
             keys = list(dict.fromkeys([self.keyword("KEYWRD", owner), owner]))
         try:
-            parts = [part.words for part in self.named("TEST").sublists]
-        except BrokenListError:
+            parts = [part.words for part in self.list("TEST", depth=1).items() if isinstance(part, SlipList)]
+        except LookupError:
             parts = []
         return Explanation(
             "KEYWORD" if had_keyword else "NONE",
             "core",
             keys=keys,
             text=" ".join(filter(None, parts)),
-            pattern=[written(term) for term in choices[0]],
+            pattern=[written(term) for term in self.named(choices[0]).items()],
             parts=parts,
-            template=" ".join(map(written, template)),
+            template=" ".join(map(written, self.list("TRANS").items())),
             garbled=not parts,
         )
 
     def _by_memo(self, reply: str) -> Explanation | None:
         """The memory is gone from core once it is printed, so find the memo whose words fit it."""
         for memo in self.memos:
-            items = list(memo)
+            items = list(memo.items())
             template = items[items.index("=") + 1 :] if "=" in items else []
             shape = "".join(".*" if isinstance(item, int) else re.escape(str(item)) for item in template)
             if template and re.fullmatch(re.sub(r"(\.\*)+", ".*", shape), "".join(reply.split())):

@@ -6,12 +6,12 @@ from dataclasses import dataclass, field
 from enum import IntEnum
 from typing import Any, ClassVar, Literal, NamedTuple
 
-from ..._debugger.lists import Cell, SlipList, read_list
+from ..._debugger.lists import Cell, SlipList
 from ..._debugger.locations import first_statement
+from ..._debugger.reading import Reading
 from ..._debugger.uses import names_in, text_of
-from ..._programs.maps.model import ADDRESS, SourceMap
+from ..._programs.maps.model import SourceMap
 
-_MOST_CELLS = 600  # of one list, with its sublists
 _MOST_SCENES = 100  # of one stage
 _LONGEST_QUOTE = 120  # characters
 #: A fault is where the turn fails, and a cause is where it first went wrong.
@@ -73,33 +73,10 @@ class Drawing:
     marked: set[int] = field(default_factory=set)
     #: What its first cells are.
     caption: str = ""
+    #: Whether the rules before the marked one were tried, and did not fit.
+    is_tried_in_order: bool = True
     #: For cells that hold an address: what is there.
     notes: dict[int, str] = field(default_factory=dict)
-
-
-class Reading:
-    """The program's variables at one time. Raises LookupError where it is not as the narrator expects."""
-
-    def __init__(self, source_map: SourceMap, core: memoryview, time: int) -> None:
-        self._map, self.core, self.time = source_map, core, time
-
-    def word(self, name: str, index: int = 0) -> int:
-        """`name` is the main program's, or is written ROUTINE:NAME."""
-        routine, _, name = name.rpartition(":")
-        modules = [m for m in self._map.modules if (routine in m.entries if routine else m.is_main)]
-        variable = modules[0].variables[name]
-        return self.core[variable.address + variable.step * index & ADDRESS]
-
-    def at(self, name: int) -> SlipList | None:
-        return read_list(self.core, name, _MOST_CELLS)
-
-    def named(self, name: int) -> SlipList:
-        if (found := self.at(name)) is None:
-            raise LookupError(f"{name:o} is not a list")
-        return found
-
-    def list(self, name: str, index: int = 0) -> SlipList:
-        return self.named(self.word(name, index))
 
 
 Telling = Callable[[Any, Reading], None]

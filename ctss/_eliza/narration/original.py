@@ -4,10 +4,10 @@ from typing import ClassVar
 
 from emu7094 import words_to_text
 
-from ..._debugger.lists import SlipList
-from ..._debugger.slip import BrokenListError, List
+from ..._debugger.lists import SlipList, name_read_by
+from ..._debugger.reading import Reading
 from ..._programs.maps.model import ADDRESS
-from .narrator import Drawing, ListName, Mark, Narrator, Reading, Stage, at, items, quoted
+from .narrator import Drawing, ListName, Mark, Narrator, Stage, at, items, quoted
 
 _NONE = 32  # its place in KEY
 
@@ -26,15 +26,7 @@ def _word_read(now: Reading) -> str:
 
 def _entry(now: Reading) -> SlipList:
     """Of the keyword that IT is reading."""
-    try:
-        header = List.read_by(now.core, now.word("IT")).header
-    except BrokenListError:
-        raise LookupError from None
-    return now.named(header << 18 | header)
-
-
-def _sublists(found: SlipList) -> list[SlipList]:
-    return [cell.sublist for cell in found.cells if cell.sublist]
+    return now.named(name_read_by(now.core, now.word("IT")))
 
 
 def _words(found: SlipList) -> str:
@@ -79,6 +71,19 @@ class OriginalNarrator(Narrator):
                 self.tell(
                     now, Stage.SCAN, f"The script has it swap {quoted(self._word)} for {quoted(substitute)}."
                 )
+        elif not self.is_abridged:
+            self.scenes[-1].text = self._near_miss(now)
+
+    def _near_miss(self, now: Reading) -> str:
+        """The search ends at the first entry that has the word's first six letters."""
+        word, other = quoted(self._word), quoted(items(now.list("CAND", depth=0).cells)[0])
+        entries = now.list("KEY", now.word("I"), depth=1).sublists
+        is_there = any(items(entry.cells)[:1] == [self._word] for entry in entries)
+        return (
+            f"It looks for {word} in the script by its first six letters, and comes to {other}. That is "
+            "another word, and it looks no further"
+            + (f", so it misses the script's {word}." if is_there else ".")
+        )
 
     @at(Mark("ELIZA", "SEQ", "NEWTOP"))
     def tags(self, now: Reading) -> None:
@@ -161,7 +166,7 @@ class OriginalNarrator(Narrator):
     @at(Mark("ELIZA", "TRY"))
     def tries(self, now: Reading) -> None:
         self.begins("rule", now)
-        self.tell_pattern(now, _sublists(now.list("ES"))[0], self._has_failed)
+        self.tell_pattern(now, now.list("ES").sublists[0], self._has_failed)
         self._has_failed = True
 
     @at(Mark("YMATCH"))
@@ -210,7 +215,7 @@ class OriginalNarrator(Narrator):
         self.begins("template", now)
         self.tell_template(now, template := now.list("TRANS"))
         first, *rest = items(template.cells) or [""]
-        if first == "=" or (first == "NEWKEY" and not rest) or (first == "PRE" and _sublists(template)):
+        if first == "=" or (first == "NEWKEY" and not rest) or (first == "PRE" and template.sublists):
             self.tell(
                 now, Stage.REASSEMBLE, "That is meant as an order, but this program takes it for words."
             )
@@ -269,7 +274,7 @@ class OriginalNarrator(Narrator):
         if self.has_begun("scan", now) and now.word("IT"):
             drawing.found = _entry(now)
         elif self.has_begun("none", now):
-            drawing.variable, drawing.found = f"KEY({_NONE})", _sublists(now.list("KEY", _NONE))[0]
+            drawing.variable, drawing.found = f"KEY({_NONE})", now.list("KEY", _NONE).sublists[0]
         pointers = {"rule": "ES", "template": "TRANS"}
         drawing.marked = {
             now.word(name) & ADDRESS for part, name in pointers.items() if self.has_begun(part, now)

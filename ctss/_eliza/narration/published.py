@@ -3,8 +3,9 @@
 from typing import ClassVar
 
 from ..._debugger.lists import Cell, SlipList
+from ..._debugger.reading import Reading
 from ..._programs.maps.model import SourceMap
-from .narrator import Drawing, ListName, Mark, Narrator, Reading, Stage, at, items, quoted
+from .narrator import Drawing, ListName, Mark, Narrator, Stage, at, items, quoted
 
 _SUBSTITUTE, _RANK = 1, 2  # the cells of an entry, after its word
 
@@ -217,6 +218,7 @@ class PublishedNarrator(Narrator):
     def draw_rules(self, drawing: Drawing, now: Reading) -> None:
         if self.has_begun("recalled", now):
             drawing.variable, drawing.found = "MEMOS", now.list("MEMOS")
+            drawing.is_tried_in_order = False  # a hash chose the rule
             drawing.marked = {now.word("RECALL:RULE"), now.word("RECALL:TEMPLT")}
             return
         drawing.caption = "word, swap, rank, tags"

@@ -7,10 +7,11 @@ from contextlib import contextmanager
 
 from ..._debugger.engine import Engine, Reason
 from ..._debugger.expressions import Expression
+from ..._debugger.reading import Reading
 from ..._debugger.timeline import EVERYWHERE, Bounds
 from ..._debugger.values import RefusedError
 from ..._eliza.dialogue import Dialogue
-from ..._eliza.narration.narrator import Narrator, Reading, Scene, Stage
+from ..._eliza.narration.narrator import Narrator, Scene, Stage
 from ..._eliza.narration.original import OriginalNarrator
 from ..._eliza.narration.published import PublishedNarrator
 from ..._eliza.source_maps import source_map
@@ -61,35 +62,30 @@ class WatchedTurn:
 
     @contextmanager
     def within(self, work: int) -> Iterator[None]:
-        self.engine.timeline.bounds.work = work
+        self.engine.allow(work)
         try:
             yield
         finally:
-            self.engine.timeline.take_printed()
+            self.engine.take_printed()
 
     def reading(self) -> Reading:
-        """Of a copy of core that is blank wherever the program itself is not allowed."""
-        now = self.engine.timeline.now
-        core, allowed = memoryview(bytearray(now.core.nbytes)).cast("q"), now.guest.machine.allowed_places
-        if now.address is not None and allowed.start >= now.base:
-            own = slice(allowed.start - now.base, allowed.stop - now.base)
-            core[own] = now.core[own]
-        return Reading(self.engine.map, core, now.time)
+        return Reading(self.engine.map, self.engine.own_core(), self.engine.time)
 
     # Taking the turn again
 
     def _follow(self) -> None:
-        engine, timeline, program = self.engine, self.engine.timeline, self.selection.program
+        engine, program = self.engine, self.selection.program
         last = engine.time + min(program.most_work, MOST_INSTRUCTIONS)
         in_mad = {
             start for module in engine.map.modules if module.language == "MAD" for start in module.starts
         }
-        if timeline.forward(in_mad or EVERYWHERE, (), lambda *_: True, last - engine.time) is not True:
+        engine.limit = last - engine.time
+        if engine.resume(in_mad or EVERYWHERE).reason != "step":
             raise Error("ELIZA's program did nothing in that turn, so there is nothing to watch.")
         text = "You have pressed Return. ELIZA reads your line, a character at a time."
         self.narrator.tell(self.reading(), Stage.SCAN, text)
         reason = self._run(last)
-        if reason == "input" and program.wants_another_line(timeline.printed):
+        if reason == "input" and program.wants_another_line(engine.printed):
             engine.type("")
             reason = self._run(last)
         if reason != "input" or self.scenes[-1].kind != "end":
@@ -101,29 +97,29 @@ class WatchedTurn:
         while True:
             engine.limit = last - engine.time
             if (event := engine.resume()).reason != "breakpoint":
-                del engine.points[point.number]
+                engine.remove_points([point.number])
                 return event.reason
-            address = engine.timeline.now.address or 0
+            address = engine.address or 0
             self.narrator.reach(address, self.reading())
             visits[address] += 1
             if visits[address] == _MOST_VISITS:
                 marked.remove(address)
 
     def _end(self, reason: Reason) -> None:
-        timeline, begin = self.engine.timeline, self.scenes[0].time
+        engine, begin = self.engine, self.scenes[0].time
         end = self.engine.time
-        if timeline.now.address is None or reason != "limit":
-            end = timeline.last_visit(EVERYWHERE, end) or begin
+        if engine.address is None or reason != "limit":
+            end = engine.last_time_at(EVERYWHERE, end) or begin
         if len(self.scenes) == 1:
             places = self.engine.map.starts or EVERYWHERE
             times = {
-                timeline.last_visit(places, begin + (end - begin) * n // _SLICES) for n in range(1, _SLICES)
+                engine.last_time_at(places, begin + (end - begin) * n // _SLICES) for n in range(1, _SLICES)
             }
             for time in sorted(time for time in times if time and time > begin):
                 text = f"It has run {time - begin:,} instructions of this turn."
                 self.scenes.append(Scene(time, Stage.SCAN, text))
         text = _ENDINGS[reason].format(count=end - begin)
-        if reason == "crash" and "PROTECTION MODE VIOLATION" in timeline.printed:
+        if reason == "crash" and "PROTECTION MODE VIOLATION" in engine.printed:
             text += " It has reached outside its own part of the machine, so CTSS stops it."
         end = max(end, self.scenes[-1].time)
         self.scenes.append(Scene(end, self.narrator.stage, text, "fault" if self.turn.crashed else "end"))
@@ -138,7 +134,7 @@ class WatchedTurn:
 
     def go_to(self, scene: int, offset: int) -> None:
         time = self.scenes[min(max(scene, 0), len(self.scenes) - 1)].time + max(offset, 0)
-        self.engine.timeline.seek(min(time, self.scenes[-1].time))
+        self.engine.seek(min(time, self.scenes[-1].time))
         self._settle()
 
     def move(self, name: str, level: int) -> None:
@@ -155,8 +151,6 @@ class WatchedTurn:
         self._settle()
 
     def _settle(self) -> None:
-        timeline, begin, end = self.engine.timeline, self.scenes[0].time, self.scenes[-1].time
-        if not begin <= self.engine.time <= end:
-            timeline.seek(min(max(self.engine.time, begin), end))
-        if timeline.now.address is None:
-            timeline.seek(max(begin, timeline.last_visit(EVERYWHERE, self.engine.time) or begin))
+        begin, end = self.scenes[0].time, self.scenes[-1].time
+        if self.engine.address is None or not begin <= self.engine.time <= end:
+            self.engine.seek(min(max(self.engine.time, begin), end))

@@ -131,7 +131,8 @@ def _frame(frame: Frame) -> Message:
 
 def _drawing(drawing: Drawing) -> Message:
     found = drawing.found and _list(drawing.found, drawing)
-    return {"name": drawing.name, "variable": drawing.variable, "caption": drawing.caption, "list": found}
+    fields = ("name", "variable", "caption", "is_tried_in_order")
+    return {field: getattr(drawing, field) for field in fields} | {"list": found}
 
 
 def _list(found: SlipList, drawing: Drawing) -> Message:

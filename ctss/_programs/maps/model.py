@@ -103,7 +103,7 @@ class SourceMap:
     #: What the user should know, such as that the program is older than its source.
     warnings: list[str]
 
-    @property
+    @cached_property
     def main(self) -> Module | None:
         return next((module for module in self.modules if module.is_main), None)
 
