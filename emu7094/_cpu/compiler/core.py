@@ -22,10 +22,14 @@ from .calling import Function, declare, symbol
 from .dispatch import threaded_code
 from .fields import direct_accessors
 from .functions import bitcode_of
+from .switch import switched_code
 
 Bitcode = dict[Function, bytes]
 #: Several only where forking is safe, and so saves importing numba again.
 WORKERS = min(len(os.sched_getaffinity(0)), 4) if sys.platform == "linux" else 1
+_ENTRIES: dict[str, Function] = {ENTRY: loop.run, CHANNEL_ENTRY: obey}
+#: With only what Safari 16.4 has.
+_BROWSER = Target("wasm32-unknown-emscripten", "mvp", "+mutable-globals,+sign-ext")
 
 
 def in_parallel(function: Callable[..., Any], arguments: Iterable[Any], chunksize: int = 1) -> Iterator[Any]:
@@ -75,7 +79,17 @@ def link_interpreter(
 ) -> bytes:
     """An object file with one share of the routines. The first has the C functions that Python calls."""
     whole, routines = threaded_code(share, shares)
-    entries: dict[str, Function] = {ENTRY: loop.run, CHANNEL_ENTRY: obey} if share == 0 else {}
+    return _object_file(bitcode, target_machine(target), whole, routines, _ENTRIES if share == 0 else {})
+
+
+def link_for_browsers(bitcode: Bitcode) -> bytes:
+    """An object file of WebAssembly, for a module that shares Pyodide's memory."""
+    return _object_file(bitcode, target_machine(_BROWSER, reloc="pic"), switched_code(), set(), _ENTRIES)
+
+
+def _object_file(
+    bitcode: Bitcode, machine: Any, whole: Any, routines: set[str], entries: dict[str, Function]
+) -> bytes:
     for name, function in entries.items():
         inner = declare(whole, function)
         kind = ir.FunctionType(inner.return_value.type.elements[1], inner.function_type.args)
@@ -83,7 +97,6 @@ def link_interpreter(
         builder = ir.IRBuilder(entry.append_basic_block())
         builder.ret(builder.extract_value(builder.call(inner, entry.args), 1))
     called = {*filter(COMPILED.get, COMPILED), *SHARED}
-    machine = target_machine(target)
     module = _link(machine, [str(whole), direct_accessors()], bitcode, routines | entries.keys(), called)
     return bytes(machine.emit_object(module))
 

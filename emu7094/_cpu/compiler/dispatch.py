@@ -35,10 +35,19 @@ _ROUTINE = ir.FunctionType(FLAG, [STATE, INTEGER, INTEGER, _TABLE])  # m, word, 
 _PLAIN, _TESTS, _RECORDS, _AFTER_XEC = "routines", "tests", "records", "after_xec"  # the tables
 _START = "start"
 _CODES = 0o10000
-_UNDEFINED = Instruction("undefined", 0, Form.PLAIN, undefined, Cycles.estimated(1))
+UNDEFINED = Instruction("undefined", 0, Form.PLAIN, undefined, Cycles.estimated(1))
 
 
-class _Performer:
+def may_inject(instruction: Instruction) -> bool:
+    """Whether the next instruction may come from an XEC or a trap cell."""
+    return COMPILED[instruction.perform] or instruction.perform is xec
+
+
+def code_of(builder: Any, word: Any) -> Any:
+    return builder.and_(builder.lshr(word, INTEGER(24)), INTEGER(_CODES - 1))
+
+
+class Performer:
     """Writes a function of `m`, a word and the address that follows it, which tells whether it raised."""
 
     def __init__(self, function: Any) -> None:
@@ -46,7 +55,11 @@ class _Performer:
         self._m, self._word, self._ic = function.args[:3]
 
     def _call(self, function: Function, *arguments: Any) -> Any:
-        return call(self._builder, function, [self._m, *arguments], lambda builder: builder.ret(FLAG(1)))
+        return call(self._builder, function, [self._m, *arguments], self._give_up)
+
+    @staticmethod
+    def _give_up(builder: Any) -> None:
+        builder.ret(FLAG(1))
 
     def _perform_at(self, instruction: Instruction, y: Any) -> Any:
         values = {"word": self._word, "y": y, "n": INTEGER(instruction.n)}
@@ -61,37 +74,7 @@ class _Performer:
         y = self._call(addressing, self._word) if addressing else INTEGER(instruction.address)
         return self._perform_at(instruction, y)
 
-    def alone(self, instruction: Instruction) -> None:
-        self._call(loop.set_counter, self._perform(instruction))
-        self._builder.ret(FLAG(0))
-
-
-def define_performer(module: Any, name: str, instruction: Instruction) -> None:
-    """A function that performs one instruction, and leaves in `m.ic` the address to go on from."""
-    function = ir.Function(module, ir.FunctionType(FLAG, [STATE, INTEGER, INTEGER]), name)
-    function.attributes.add("alwaysinline")
-    _Performer(function).alone(instruction)
-
-
-class _Routine(_Performer):
-    def __init__(self, function: Any) -> None:
-        super().__init__(function)
-        function.attributes.add("noinline")
-        self._named = function.module.get_global
-        self._table, self._plain = function.args[3], self._named(_PLAIN)
-
-    def one(self, instruction: Instruction) -> None:
-        target = self._perform(instruction)
-        is_over = self._call(loop.slice_is_over)
-        if COMPILED[instruction.perform] or instruction.perform is xec:
-            self._jump(self._named(RESUME), INTEGER(1), target)
-        else:
-            self._end_slice_if(is_over, target)
-            self._go_to(
-                target, None if target is self._ic else self._builder.icmp_signed("!=", target, self._ic)
-            )
-
-    def by_address(self, instructions: dict[int, Instruction]) -> None:
+    def _perform_by_address(self, instructions: dict[int, Instruction]) -> Any:
         builder = self._builder
         target, done = cgutils.alloca_once_value(builder, self._ic), builder.append_basic_block()
         self._call(loop.set_counter, self._ic)
@@ -103,8 +86,42 @@ class _Routine(_Performer):
             builder.store(self._perform_at(instruction, y), target)
             builder.branch(done)
         builder.position_at_end(done)
-        self._end_slice_if(self._call(loop.slice_is_over), builder.load(target))
-        self._go_to(builder.load(target), FLAG(1))
+        return builder.load(target)
+
+    def alone(self, instruction: Instruction) -> None:
+        self._call(loop.set_counter, self._perform(instruction))
+        self._builder.ret(FLAG(0))
+
+
+def define_performer(module: Any, name: str, instruction: Instruction) -> None:
+    """A function that performs one instruction, and leaves in `m.ic` the address to go on from."""
+    function = ir.Function(module, ir.FunctionType(FLAG, [STATE, INTEGER, INTEGER]), name)
+    function.attributes.add("alwaysinline")
+    Performer(function).alone(instruction)
+
+
+class _Routine(Performer):
+    def __init__(self, function: Any) -> None:
+        super().__init__(function)
+        function.attributes.add("noinline")
+        self._named = function.module.get_global
+        self._table, self._plain = function.args[3], self._named(_PLAIN)
+
+    def one(self, instruction: Instruction) -> None:
+        target = self._perform(instruction)
+        is_over = self._call(loop.slice_is_over)
+        if may_inject(instruction):
+            self._jump(self._named(RESUME), INTEGER(1), target)
+        else:
+            self._end_slice_if(is_over, target)
+            self._go_to(
+                target, None if target is self._ic else self._builder.icmp_signed("!=", target, self._ic)
+            )
+
+    def by_address(self, instructions: dict[int, Instruction]) -> None:
+        target = self._perform_by_address(instructions)
+        self._end_slice_if(self._call(loop.slice_is_over), target)
+        self._go_to(target, FLAG(1))
 
     def testing(self) -> None:
         with cgutils.if_unlikely(self._builder, self._call(ends_slice_early, self._ic)):
@@ -170,14 +187,13 @@ _DETOURS = {_TESTS: _Routine.testing, _RECORDS: _Routine.recording, _AFTER_XEC: 
 
 
 def _look_up(builder: Any, table: Any, word: Any) -> Any:
-    code = builder.and_(builder.lshr(word, INTEGER(24)), INTEGER(_CODES - 1))
     routines = builder.bitcast(table, _ROUTINE.as_pointer().as_pointer())
-    return builder.load(builder.gep(routines, [code], inbounds=True))
+    return builder.load(builder.gep(routines, [code_of(builder, word)], inbounds=True))
 
 
 def _writers() -> dict[str, Callable[[_Routine], None]]:
     """What writes each routine, by its name."""
-    instructions = dict.fromkeys([_UNDEFINED, *BY_CODE.values()])
+    instructions = dict.fromkeys([UNDEFINED, *BY_CODE.values()])
     return {
         RESUME: _Routine.resuming,
         _START: _Routine.starting,
@@ -193,7 +209,7 @@ def _writers() -> dict[str, Callable[[_Routine], None]]:
 def _routine_name(table: str, code: int) -> str:
     if table != _PLAIN:
         return f"{table}.only"
-    return f"sense{code:o}" if code in BY_ADDRESS else BY_CODE.get(code, _UNDEFINED).mnemonic
+    return f"sense{code:o}" if code in BY_ADDRESS else BY_CODE.get(code, UNDEFINED).mnemonic
 
 
 def _define_execute(module: Any) -> None:
