@@ -4,8 +4,6 @@ import os
 import shlex
 from pathlib import Path
 
-import platformdirs
-
 
 def user_path(path: str | os.PathLike[str]) -> Path:
     """A path that a person gave, made absolute, with `~` and links followed. It need not exist."""
@@ -15,11 +13,6 @@ def user_path(path: str | os.PathLike[str]) -> Path:
 def for_shell(path: Path) -> str:
     """For a command that the user is to type."""
     return f'"{path}"' if os.name == "nt" else shlex.quote(str(path))
-
-
-def default_home() -> Path:
-    """The folder that holds the installed system."""
-    return Path(os.environ.get("CTSS_HOME") or platformdirs.user_data_dir("ctss", appauthor=False))
 
 
 def data_folder(name: str) -> Path:

@@ -7,6 +7,7 @@ import shutil
 import subprocess
 import sys
 from collections import Counter
+from contextlib import ExitStack
 from datetime import datetime
 from functools import partial
 from pathlib import Path
@@ -23,9 +24,13 @@ from ctss._home.storage import Storage
 from ctss._programs.build import build
 from ctss._programs.folder import ProgramFolder
 from emu7094._paths import cache_home
+from tests.serving import Server
 
 ROOT = Path(__file__).parents[1]
 INSTALLED = Storage()  # before any test changes CTSS_HOME
+NEEDS = {"kit": "kit", "shared": "shared", "shared_folder": "shared", "outside": "decks"}
+NEEDS |= dict.fromkeys(["pristine", "system", "ctss_site"], "ctss")
+NEEDS |= dict.fromkeys(["browser", "chromium", "firefox"], "browser")
 
 
 def pytest_addoption(parser):
@@ -36,6 +41,16 @@ def pytest_addoption(parser):
         help="Test installing from this kit, and run the system tests on the result. "
         f"By default it is $CTSS_KIT, or else {cached}.",
     )
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    """A test is marked with what its fixtures need, so `-m "not ctss"` runs what needs no kit."""
+    for item in items:
+        chosen = item.callspec.params.values() if hasattr(item, "callspec") else ()
+        used = {*item.fixturenames, *(value for value in chosen if isinstance(value, str))}
+        for marker in {NEEDS[fixture] for fixture in used & NEEDS.keys()}:
+            item.add_marker(marker)
 
 
 def pytest_unconfigure(config):
@@ -151,3 +166,15 @@ def invoke(tmp_path, monkeypatch):
 def digits(monkeypatch):
     """Numbers reach ELIZA as they are typed, for tests of the 1965 program's bug."""
     monkeypatch.setattr("ctss._scripts.typed.spell_numbers", lambda text: (text, {}))
+
+
+@pytest.fixture
+def serve():
+    """Starts a server on whatever CTSS_HOME holds."""
+    with ExitStack() as stack:
+        yield lambda *options: Server(stack, *options)
+
+
+@pytest.fixture
+def server(home, serve):
+    return serve()

@@ -1,6 +1,5 @@
 """Promises about the project as a whole."""
 
-import ast
 import re
 import sys
 import tomllib
@@ -10,34 +9,10 @@ import pytest
 
 import ctss
 import emu7094
+from tests.test_layers import imports
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
-FRONT_ENDS = ("_cli", "_server", "_page")
-
-
-def imports(path):
-    """The dotted names that a module imports, made absolute."""
-    package = path.relative_to(ROOT).parts[:-1]
-    for node in ast.walk(ast.parse(path.read_text(encoding="utf-8"))):
-        if isinstance(node, ast.Import):
-            yield from (alias.name for alias in node.names)
-        elif isinstance(node, ast.ImportFrom):
-            base = package[: len(package) - node.level + 1] if node.level else ()
-            yield from (".".join(filter(None, [*base, node.module, alias.name])) for alias in node.names)
-
-
-def test_the_machine_knows_nothing_of_ctss_or_sockets():
-    used = {name.split(".")[0] for path in (ROOT / "emu7094").rglob("*.py") for name in imports(path)}
-    assert used.isdisjoint({"ctss", "socket", "asyncio", "aiohttp"})
-
-
-def test_ctss_uses_the_machines_public_api_and_not_its_own_front_ends():
-    for path in (ROOT / "ctss").rglob("*.py"):
-        is_front_end = path.relative_to(ROOT).parts[1] in (*FRONT_ENDS, "__main__.py")
-        for name in imports(path):
-            assert not name.startswith("emu7094._"), path
-            assert is_front_end or not name.startswith(tuple(f"ctss.{end}" for end in FRONT_ENDS)), path
 
 
 def undocumented(page, name, value):

@@ -15,6 +15,7 @@ SQLite ties a log to a store by name alone, so an opened backup would leave one 
 
 import hashlib
 import json
+import os
 import platform
 import shutil
 import tempfile
@@ -24,6 +25,7 @@ from datetime import datetime
 from pathlib import Path
 
 import filelock
+import platformdirs
 
 from emu7094 import DamagedStoreError, Disks, MediaError, Tape
 
@@ -31,7 +33,7 @@ from .. import _durable as durable
 from .._disk.layout import open_disks
 from .._errors import HOW_TO_INSTALL, DiskError, NotInstalledError
 from .._notices import warn
-from .._paths import default_home, user_path
+from .._paths import user_path
 from .._saving import PRIVATE
 
 FORMAT = 1  # of the labels and of the folder
@@ -41,7 +43,9 @@ _LOGS = ("-wal", "-shm", "-journal")  # what SQLite adds to a store's name
 
 class Storage:
     def __init__(self, home: str | Path | None = None) -> None:
-        self.home = user_path(home or default_home())
+        self.home = user_path(
+            home or os.environ.get("CTSS_HOME") or platformdirs.user_data_dir("ctss", appauthor=False)
+        )
         self.disks = self.home / "disks.sqlite"
         self.last_clean = self.home / "last-clean.sqlite"
         self.as_installed = self.home / "as-installed.sqlite"

@@ -82,6 +82,6 @@ def test_a_sentence_with_no_keyword_is_said_to_be_thrown_away(doctor):
 
 
 def test_a_keyword_that_the_search_misses_is_explained(system):
-    doctor = system.eliza(100)
+    doctor = system.eliza(200)
     doctor.say("Machines")
     assert "comes to `MACHINE`" in story(doctor, 1) and "misses the script's `MACHINES`" in story(doctor, 1)

@@ -4,10 +4,7 @@ import os
 import re
 import subprocess
 import sys
-from contextlib import ExitStack
 from pathlib import Path
-
-import pytest
 
 from tools.caller import Caller
 
@@ -20,7 +17,7 @@ class Server:
             stdout=subprocess.PIPE,
             stderr=subprocess.PIPE,
             text=True,
-            env=os.environ | {"PYTHONPATH": str(Path(__file__).parents[2])},
+            env=os.environ | {"PYTHONPATH": str(Path(__file__).parents[1])},
         )
         stack.callback(self.process.communicate)
         stack.callback(self.process.kill)
@@ -39,15 +36,3 @@ class Server:
         errors = self.process.stderr.read()
         assert "Traceback" not in errors, errors
         return errors
-
-
-@pytest.fixture
-def serve():
-    """Starts a server on whatever CTSS_HOME holds."""
-    with ExitStack() as stack:
-        yield lambda *options: Server(stack, *options)
-
-
-@pytest.fixture
-def server(home, serve):
-    return serve()
