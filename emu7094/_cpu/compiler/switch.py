@@ -6,7 +6,6 @@ no LLVM in a browser either, so this has no ways into translations.
 
 from typing import Any
 
-from llvmlite import ir
 from numba.core import cgutils
 
 from .. import loop
