@@ -10,6 +10,7 @@ from .names import FileName, Folder
 from .orders import PORTER, FileOrders
 
 LABEL = "exhibits"
+ACCOUNTS = ("ELIZA", "DOCTOR")
 Files = Mapping[FileName, Sequence[int]]
 
 

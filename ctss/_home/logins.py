@@ -1,6 +1,5 @@
 """Lines, and the accounts that are lent to them: a visitor's, or a stand-in for a user who is already on."""
 
-import re
 import threading
 import time
 from collections.abc import Callable, Iterator, Mapping, Sequence
@@ -9,7 +8,7 @@ from contextlib import contextmanager, suppress
 from dataclasses import replace
 from functools import partial
 
-from .._disk import accounts
+from .._disk import accounts, quotas, sharing
 from .._disk.accounts import Account
 from .._disk.masters import reset_visitor
 from .._disk.names import FileName
@@ -17,7 +16,7 @@ from .._errors import Error, FileError, FullError
 from .._line import Output, State
 from .._notices import warn
 from .._supervisor.lines import OWNER_LINES, PUBLIC_LINES, Call
-from . import housekeeping, sharing
+from . import housekeeping
 from .installation import Installation
 from .thread import SharedLine
 
@@ -26,8 +25,6 @@ FIRST_VISITOR_NUMBER = 9001
 VISITOR_QUOTA = 400  # records
 _STAND_INS = [f"AIDE{n:02}" for n in range(1, OWNER_LINES + 1)]
 _TAKEN = "That account is taken. Type  login visitor  for a free one, with ELIZA in it."
-_LOGIN_VISITOR = re.compile(r"\s*login\s+visitor\s*", re.IGNORECASE)
-_LEFT_TEMPORARY = "QUOTA EXHAUSTED"  # the editors' words, as they file
 _PATIENCE = 5.0  # seconds; CTSS logs out a caller who has hung up at its next clock trap
 
 
@@ -78,21 +75,19 @@ class Logins:
         ):
             with _excused(), system.orders() as orders:
                 if account := system.accounts().get(name):
-                    sharing.prepare(system, orders, account, command)
+                    system.look(lambda: sharing.prepare(system.files, orders, account, command))
 
     def after_filing_over_quota(self, call: Call) -> str:
         """Returns what to tell the user, if anything."""
         system, driver, kept = self._system, self._system.thread, []
         with _excused(), system.orders() as orders:
             if name := driver.call(lambda: driver.ctss.lines.account_on(call)):
-                kept = housekeeping.make_permanent(system, orders, system.account(name))
+                account = system.account(name)
+                kept = system.look(lambda: quotas.make_permanent(system.files, orders, account))
         if not kept:
             return ""
         system.save()
-        return (
-            f"This account is over its quota. CTSS would delete {', '.join(map(str, kept))} once read, "
-            "so it has been made permanent. Delete files that you do not need."
-        )
+        return quotas.notice_of(kept)
 
     def clear_visitors(self, names: Sequence[str] = VISITORS) -> None:
         """Empty those of these accounts that nobody has."""
@@ -114,7 +109,7 @@ class Logins:
 
     def _trim_accounting(self) -> None:
         with _excused(), self._system.orders() as orders:
-            housekeeping.trim_accounting(self._system, orders)
+            self._system.look(lambda: quotas.trim_accounting(self._system.files, orders))
 
     def _taken(self) -> set[str]:
         self._lent = {name: call for name, call in self._lent.items() if call.state is not State.CLOSED}
@@ -200,7 +195,7 @@ class CtssLine:
         self._gave_password = state is State.PASSWORD
         if self._gave_password:
             self._logins.before_password()
-        elif state is State.COMMAND and len(lines) == 1 and _LOGIN_VISITOR.fullmatch(lines[0]):
+        elif state is State.COMMAND and len(lines) == 1 and accounts.LOGIN_VISITOR.fullmatch(lines[0]):
             notice = f"You are visitor {self.log_in_visitor({})}. Its files are cleared when you leave."
             self._after_chores = replace(self._after_chores, notice=notice)
             return
@@ -234,7 +229,11 @@ class CtssLine:
         if output.state is State.BUSY:
             return output
         recent, self._recent = self._recent, ""
-        if output.state is State.COMMAND and _LEFT_TEMPORARY in recent.upper() and not output.is_unsaved:
+        if (
+            output.state is State.COMMAND
+            and quotas.LEFT_TEMPORARY in recent.upper()
+            and not output.is_unsaved
+        ):
             self._do(partial(self._rescue_file, output.text))
             return Output("", State.BUSY, output.work)
         told, self._after_chores = self._after_chores, Output("", State.BUSY)

@@ -9,12 +9,10 @@ from collections.abc import Sequence
 
 from .._disk.accounts import Account
 from .._disk.filesystem import LINKABLE, PROTECTED, READ_ONLY
-from .._disk.masters import LABEL, shown
+from .._disk.masters import ACCOUNTS, LABEL, shown
 from .._disk.names import TAPE, FileName
 from .._disk.orders import PORTER, FileOrders
 from .installation import Installation
-
-ACCOUNTS = ("ELIZA", "DOCTOR")
 
 
 def has_master(account: str, name: FileName) -> bool:

@@ -18,12 +18,12 @@ from emu7094 import Disks
 from .._disk import sources
 from .._disk.accounts import Account
 from .._disk.filesystem import FileSystem
+from .._disk.masters import ACCOUNTS
 from .._disk.names import TAPE, FileName, Folder, to_host_name
 from .._disk.orders import PORTER
 from .._errors import FileError
 from .._paths import data_folder, user_path
 from .installation import Installation
-from .master_copies import ACCOUNTS
 
 KIT = "the kit"
 ORIGINALS = "originals"

@@ -10,6 +10,7 @@ from .._letters import plain
 from .._line import Output, State, check_typable
 from .messages import Connected, Event, Mark
 
+CHARACTERS_A_SECOND = 20_000  # a host makes a program that prints for ever wait
 _TYPE_AHEAD = 20  # lines
 _MOST_PAPER, _MOST_MARKS = 200_000, 2000  # characters, and pieces of text
 _ADVICE = (

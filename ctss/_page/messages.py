@@ -160,6 +160,35 @@ class Watch(TypedDict):
     on: bool
 
 
+class Account(TypedDict, total=False):
+    """In a CTSS of the visitor's own. By default it is the one that is logged in, or else the visitor's."""
+
+    user: str
+
+
+class Directory(TypedDict):
+    user: str
+    users: list[str]
+    #: As they are named on a computer: HELLO MAD is hello.mad.
+    names: list[str]
+
+
+class Named(Account):
+    name: str
+
+
+class Put(Named, File):
+    #: Write over a different file of that name.
+    replace: NotRequired[bool]
+
+
+class Placed(TypedDict):
+    #: Its two names under CTSS.
+    name: str
+    #: False if there is a different file of that name, and nothing was done.
+    done: bool
+
+
 #: Each request's name, its fields and those of its answer.
 REQUESTS: dict[str, tuple[type, type]] = {
     "hello": (Nothing, Offer),
@@ -174,6 +203,11 @@ REQUESTS: dict[str, tuple[type, type]] = {
     "send": (Text, Nothing),
     "interrupt": (Nothing, Nothing),
     "quit": (Nothing, Nothing),
+    # A CTSS of the visitor's own
+    "files": (Account, Directory),
+    "get": (Named, File),
+    "put": (Put, Placed),
+    "disks": (Nothing, File),  # as `ctss disk restore` takes them
     # Either
     "end": (Nothing, Nothing),
     # These leave the session as it is.

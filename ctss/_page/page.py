@@ -1,5 +1,6 @@
 """One open page: answers what `messages` declares. It has no transport, and its host does all waiting."""
 
+from base64 import b64decode, b64encode
 from collections.abc import Callable, Mapping
 from contextlib import AbstractContextManager, ExitStack
 from typing import Any, Protocol, TypeVar
@@ -15,6 +16,18 @@ from .messages import LONGEST_INPUT, MISUNDERSTOOD, Event, Message
 from .panel import Panel
 
 _Session = TypeVar("_Session", ElizaSession, LineSession)
+
+
+class OwnFiles(Protocol):
+    """Those of a CTSS that is the visitor's alone."""
+
+    def directory(self, user: str | None) -> messages.Directory: ...
+
+    def get(self, user: str | None, name: str) -> bytes: ...
+
+    def put(self, user: str | None, name: str, data: bytes, replace: bool) -> messages.Placed: ...
+
+    def backup(self) -> bytes: ...
 
 
 class Room(Protocol):
@@ -41,6 +54,8 @@ class Room(Protocol):
 
     def line(self, token: str) -> LineSession | None:
         """One that was dialled before, perhaps by another tab."""
+
+    def own_files(self) -> OwnFiles: ...
 
 
 class Page:
@@ -140,6 +155,25 @@ class Page:
     def _do_quit(self, request: messages.Nothing) -> None:
         self._open(LineSession).press("quit")
 
+    # A CTSS of the visitor's own
+
+    def _do_files(self, request: messages.Account) -> messages.Directory:
+        return self._room.own_files().directory(request.get("user"))
+
+    def _do_get(self, request: messages.Named) -> messages.File:
+        return _file(self._room.own_files().get(request.get("user"), request["name"]))
+
+    def _do_put(self, request: messages.Put) -> messages.Placed:
+        try:
+            data = b64decode(request["base64"])
+        except ValueError:
+            raise Error(MISUNDERSTOOD) from None
+        user, replace = request.get("user"), request.get("replace", False)
+        return self._room.own_files().put(user, request["name"], data, replace)
+
+    def _do_disks(self, request: messages.Nothing) -> messages.File:
+        return _file(self._room.own_files().backup())
+
     # Either, or neither
 
     def _do_end(self, request: messages.Nothing | None = None) -> None:
@@ -163,6 +197,10 @@ class Page:
 
     def _do_watch(self, request: messages.Watch) -> None:
         self._room.show_panel(request["on"])
+
+
+def _file(data: bytes) -> messages.File:
+    return {"base64": b64encode(data).decode()}
 
 
 def _line(request: messages.Text) -> str:

@@ -5,6 +5,8 @@ from emu7094 import Machine
 from .._supervisor.lamps import Lamps, Reading
 from .messages import PanelEvent
 
+FRAME = 0.2  # seconds between readings
+
 
 class Panel:
     """One reading serves every page, and no machine is sampled while nobody looks."""

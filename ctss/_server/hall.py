@@ -11,9 +11,9 @@ from .._bucket import Bucket
 from .._errors import HOW_TO_INSTALL, Error, NotInstalledError
 from .._home.service import Service
 from .._line import State
-from .._page.line_session import LineSession
+from .._page.line_session import CHARACTERS_A_SECOND, LineSession
 from .._page.messages import IDLE, PanelEvent
-from .._page.panel import Panel
+from .._page.panel import FRAME, Panel
 from .._supervisor.lamps import Reading
 from .limits import Share
 from .lines import dialled
@@ -22,8 +22,6 @@ from .transcripts import NOTICE_FOR_A_LINE
 
 Watcher = Callable[[PanelEvent], None]
 GRACE = 60.0  # seconds for which a plain line waits for its page to come back
-_CHARACTERS_A_SECOND = 20_000  # a program that prints for ever is made to wait
-_FRAME = 0.2  # seconds between readings
 _FRAMES_A_ROLL_CALL = 5
 _MOST_A_FRAME = 40  # pages; a larger crowd takes turns, or the lamps would cost more than the replies
 
@@ -80,7 +78,7 @@ class Hall:
             del self.lines[session.token]
 
     async def _serve(self, session: LineSession, service: Service, share: Share) -> None:
-        printing = Bucket(0, _CHARACTERS_A_SECOND)
+        printing = Bucket(0, CHARACTERS_A_SECOND)
         try:
             async with dialled(partial(asyncio.to_thread, service.dial), share) as line:
                 session.connect(line)
@@ -116,5 +114,5 @@ class Hall:
                     self._watchers[watcher] = self._watchers.pop(watcher)
                     watcher(message)
                 frame += 1
-                await asyncio.sleep(_FRAME)
+                await asyncio.sleep(FRAME)
         self.panel.is_watched = False

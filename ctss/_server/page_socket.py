@@ -6,11 +6,12 @@ import time
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
 from functools import partial
+from typing import NoReturn
 
 from aiohttp import WSCloseCode, WSMsgType, web
 
 from .._bucket import Bucket
-from .._errors import FullError
+from .._errors import Error, FullError
 from .._page.line_session import LineSession
 from .._page.messages import IDLE, Facilities, Message
 from .._page.page import Page
@@ -132,3 +133,6 @@ class PageSocket:
 
     def line(self, token: str) -> LineSession | None:
         return self._hall.lines.get(token)
+
+    def own_files(self) -> NoReturn:
+        raise Error("This CTSS is shared. Its owner moves files with `ctss put` and `ctss get`.")

@@ -11,14 +11,14 @@ from pathlib import Path
 from emu7094 import Disks
 
 from ..._disk.layout import open_disks
-from ..._disk.masters import reset_visitor
+from ..._disk.masters import ACCOUNTS, reset_visitor
 from ..._errors import DiskError, Error, KitError
 from ..._notices import progress, warn
 from ..._paths import data_folder, for_shell, user_path
 from ..._programs.build import build
 from ..._programs.folder import ProgramFolder, in_build_order
 from ..._supervisor.boot import Operator
-from .. import master_copies, provenance
+from .. import provenance
 from ..installation import Installation
 from ..logins import VISITORS
 from ..recovery import salvage
@@ -94,7 +94,7 @@ def complete(storage: Storage, disks: Disks, programs: Iterable[ProgramFolder]) 
         for program in in_build_order([*programs, *([] if OUR_ACCOUNT in system.accounts() else ours)]):
             build(service, program)
         known = system.accounts()
-        for name in known.keys() & master_copies.ACCOUNTS:
+        for name in known.keys() & ACCOUNTS:
             service.publish(name)
         with system.orders() as orders:
             for name in VISITORS:

@@ -8,21 +8,19 @@ import re
 
 from emu7094 import text_to_words
 
-from .._disk.accounts import Account
-from .._disk.filesystem import PRIVATE, PROTECTED
-from .._disk.masters import shown
-from .._disk.names import PROBLEM, TAPE, FileName, Folder
-from .._disk.orders import PORTER, FileOrders
-from . import master_copies
-from .installation import Installation
+from .accounts import Account
+from .filesystem import PRIVATE, PROTECTED, FileSystem
+from .masters import ACCOUNTS, shown
+from .names import PROBLEM, TAPE, FileName, Folder
+from .orders import PORTER, FileOrders
 
-_RUN = re.compile(rf"\s*(?:R|RESUME)\s+({'|'.join(master_copies.ACCOUNTS)})(?:\s.*)?")
+_RUN = re.compile(rf"\s*(?:R|RESUME)\s+({'|'.join(ACCOUNTS)})(?:\s.*)?")
 _LINK = re.compile(rf"\s*LINK\s+\S+\s+\S+\s+{PROBLEM}\s+(\w+)(?:\s.*)?")
 _PERMITS = FileName("PERMIT", "FILE")
 _PERMITTED = {
     "CMFL04": [FileName("*", "BSS")],
     "SLIP": [FileName("SLIP", "BSS")],
-    **{name: [FileName(name, "SAVED"), FileName(TAPE, "*")] for name in master_copies.ACCOUNTS},
+    **{name: [FileName(name, "SAVED"), FileName(TAPE, "*")] for name in ACCOUNTS},
 }
 _SIX_WORDS = 0o777777_000005  # the line mark before each permit, as the PERMIT command writes it
 _TO_ANYONE = text_to_words("     *     *000104")  # any problem, any programmer; read-only and protected
@@ -32,14 +30,14 @@ def needs_preparing(command: str) -> bool:
     return bool(_RUN.fullmatch(command.upper()) or _LINK.fullmatch(command.upper()))
 
 
-def prepare(system: Installation, orders: FileOrders, account: Account, command: str) -> None:
+def prepare(system: FileSystem, orders: FileOrders, account: Account, command: str) -> None:
     if run := _RUN.fullmatch(command.upper()):
         _link_program(system, orders, account.folder, FileName(run[1], "SAVED"))
     elif (link := _LINK.fullmatch(command.upper())) and link[1] in _PERMITTED:
         _permit(system, orders, Folder(PROBLEM, link[1]))
 
 
-def _link_program(system: Installation, orders: FileOrders, folder: Folder, program: FileName) -> None:
+def _link_program(system: FileSystem, orders: FileOrders, folder: Folder, program: FileName) -> None:
     """With the scripts. A user's own file of any of those names is left as it is."""
     files, masters = system.directory(folder), shown(system.disks)
     if program in masters and (program not in files or files[program].target):
@@ -48,9 +46,9 @@ def _link_program(system: Installation, orders: FileOrders, folder: Folder, prog
                 orders.link(folder, name, PORTER)
 
 
-def _permit(system: Installation, orders: FileOrders, folder: Folder) -> None:
+def _permit(system: FileSystem, orders: FileOrders, folder: Folder) -> None:
     """Unless the directory's owner has given permits of their own."""
-    if folder in system.look(system.files.folders) and _PERMITS not in (files := system.directory(folder)):
+    if folder in system.folders() and _PERMITS not in (files := system.directory(folder)):
         words = [word for name in _PERMITTED[folder.name] for word in (_SIX_WORDS, *name.words, *_TO_ANYONE)]
         orders.put(folder, files, _PERMITS, words)
         orders.set_mode(folder, _PERMITS, PRIVATE | PROTECTED)
