@@ -37,6 +37,7 @@ interface Why {
 }
 
 interface ConversationRecord {
+  format?: number;
   version: number;
   script: number | string;
   script_text?: string;

@@ -51,6 +51,13 @@ def say(page, text):
     return page.locator(".reply").last
 
 
+def say_with_digits(page, text):
+    say(page, text)
+    page.get_by_role("button", name="Type it again with its digits").last.click()
+    expect(page.locator(".branch ~ .reply")).to_have_count(1)
+    return page.locator(".reply").last
+
+
 def add_file(page, name, content):
     page.locator("#file").set_input_files({"name": name, "mimeType": "text/plain", "buffer": content})
 

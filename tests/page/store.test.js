@@ -12,6 +12,7 @@ import { BLANK, goOnline, set } from "../../ctss/_page/static/state.js";
 import { Memory, Shelf } from "../../ctss/_page/static/storage.js";
 import { Store, stamp } from "../../ctss/_page/static/store.js";
 import { Offline, Refused } from "../../ctss/_page/static/transport.js";
+import { readSheet } from "../../ctss/_page/static/upgrades.js";
 
 const SITE = { ...BLANK.site, versions: [1966], tapes: [300] };
 const settle = () => new Promise(setImmediate);
@@ -305,6 +306,12 @@ test("what the last release stored opens whole, and stays as it was", async () =
   assert.deepEqual([state.draft, state.isPaced, state.scripts], ["half", false, { "file:mine": script }]);
   assert.deepEqual(sheets.all(state).map(sheets.lines), [["a", "b"], ["listf"]]);
   assert.deepEqual({ ...page.computer }, { ...items(stored) });
+});
+
+test("an old record's digits stay digits under today's heading", () => {
+  const record = { format: 2, turns: [{ say: "I am 7" }, { say: "Yes" }] };
+  const { turns } = readSheet({ format: 1, record, opening: [] }).record;
+  assert.deepEqual(turns, [{ say: "I am 7", digits: true }, { say: "Yes" }]);
 });
 
 test("a full storage is told, and loses nothing while the page is open", async () => {

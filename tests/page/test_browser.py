@@ -10,7 +10,7 @@ from ctss._server import web as server
 from ctss._server.addresses import PublicUrl
 from ctss._server.transcripts import Transcripts
 
-from .browsers import add_file, expect, saved, say, start
+from .browsers import add_file, expect, saved, say, say_with_digits, start
 
 MARKUP = "<img src=x onerror=alert(1)><script>alert(2)</script>"
 
@@ -157,7 +157,7 @@ def test_weizenbaums_eliza_and_a_plain_line_at_once(ctss_site, session):
     expect(other.get_by_role("button", name="Interrupt")).to_be_visible()
 
 
-def test_the_1965_cards_a_crash_taken_back_and_a_lesson_taken_away(ctss_site, session, digits):
+def test_the_1965_cards_a_crash_taken_back_and_a_lesson_taken_away(ctss_site, session):
     page = session(ctss_site)
     card = page.locator("#why")
     start(page)
@@ -166,7 +166,7 @@ def test_the_1965_cards_a_crash_taken_back_and_a_lesson_taken_away(ctss_site, se
     expect(card).to_contain_text(re.compile(r"[\d,]+ instructions: 0\.\d+ seconds on a real 7094"))
     say(page, "No, my mother hates me")
     expect(card.locator("del")).to_have_text(", MY MOTHER HATES ME")
-    say(page, "I slept 3 hours")
+    say_with_digits(page, "I slept 3 hours").click()
     expect(card).to_contain_text("broke down")
     page.get_by_role("button", name="Take that line back").click()
     expect(page.locator("#line")).to_have_value("I slept 3 hours")

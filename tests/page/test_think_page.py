@@ -1,6 +1,6 @@
 """Watch it think, in the browser."""
 
-from .browsers import Chromium, expect, say, start
+from .browsers import Chromium, expect, say, say_with_digits, start
 
 TOLD, MARKED = ".think-told", ".think-source [aria-current]"
 
@@ -65,16 +65,14 @@ def test_it_plays_to_the_end_on_a_phone_and_gives_the_keyboard_back(site, sessio
     expect(page.locator(".said")).to_contain_text("Bananas")
 
 
-def test_a_loop_that_prints_nothing_has_a_card_that_leads_to_its_cause(
-    ctss_site, session, monkeypatch, digits
-):
+def test_a_loop_that_prints_nothing_has_a_card_that_leads_to_its_cause(ctss_site, session, monkeypatch):
     monkeypatch.setattr("ctss._eliza.original.Original.most_work", 3_000_000)
     page = session(ctss_site)
     page.locator("#start-script").select_option(
         label=page.locator("#start-script option", has_text="200").inner_text()
     )
     start(page)
-    say(page, "I am 7 today").click()
+    say_with_digits(page, "I am 7 today").click()
     page.get_by_role("button", name="Watch it think").click()
     expect(page.locator(TOLD)).to_contain_text("It is still going")
     page.get_by_role("button", name="Go back to the cause").click()

@@ -8,6 +8,7 @@ import { choiceOf, create, toReplay } from "./sheets.js";
 import { inform, messageOf, post, warn, withdraw } from "./state.js";
 import { stamp } from "./store.js";
 import { Refused } from "./transport.js";
+import { readRecord } from "./upgrades.js";
 
 const MOST_SAVED_BYTES = 64e6;
 const NOT_SAVED = "It is not a saved conversation, or has been cut short. Give a file that Save JSON wrote.";
@@ -38,7 +39,7 @@ async function takeScript({ ask, library }, file) {
  * The machine reads every format of record, and checks the rest.
  * @param {State} state @param {File} file @returns {Promise<ConversationRecord>}
  */
-async function readRecord({ scripts }, file) {
+async function readFile({ scripts }, file) {
   if (file.size > MOST_SAVED_BYTES) throw new Error("It is over the limit of 64 MB for a conversation.");
   const saved = await new Response(file).json().catch(() => null);
   if (saved?.paper) throw new Error("It is the paper of a plain CTSS line, which cannot be resumed.");
@@ -57,7 +58,7 @@ async function readRecord({ scripts }, file) {
  * @param {Page} page @param {File} file
  */
 async function takeRecord({ store, operator }, file) {
-  const record = await readRecord(store.state, file);
+  const record = await readFile(store.state, file);
   try {
     store.change(
       bringIn,
@@ -69,7 +70,9 @@ async function takeRecord({ store, operator }, file) {
   } catch (error) {
     if (!(error instanceof Refused) || error.refusal.turn === undefined) throw error;
     const paper = record.greeting ? [{ kind: "greeting", text: record.greeting }] : [];
-    store.change(bringIn, create({ record, paper, isGreeted: true }, stamp()), error.refusal, stamp());
+    // The file's explanations have not been checked, and are left out.
+    const bare = readRecord({ ...toReplay(record), script_text: record.script_text });
+    store.change(bringIn, create({ record: bare, paper, isGreeted: true }, stamp()), error.refusal, stamp());
     return `${file.name} is on the paper, but the replies are different today from turn ${error.refusal.turn}.`;
   }
 }

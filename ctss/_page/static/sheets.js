@@ -68,13 +68,11 @@ export function lines({ record, paper, unsent }) {
 }
 
 /** @param {Turn} turn @param {number} number @returns {PaperMark[]} */
-function marksOfTurn({ say, reply, notice, crashed, cause, spelled }, number) {
+function marksOfTurn({ say, reply, notice, crashed, cause }, number) {
   return [
     { kind: "said", text: say, number },
     ...(reply || crashed || cause ? [{ kind: "reply", text: reply, number }] : []), // a failure still has a card
-    ...(notice || spelled
-      ? [{ kind: "notice", text: notice ?? "Numbers were typed in words.", number }]
-      : []),
+    ...(notice ? [{ kind: "notice", text: notice, number }] : []),
   ];
 }
 
@@ -241,7 +239,7 @@ export function forget(state, id) {
 export const forgetAll = (state, { when }) => ({
   ...clearTab(state),
   onComputer: {},
-  deleted: { all: when, ids: [] },
+  deleted: { all: Math.max(when, state.deleted.all + 1), ids: [] },
 });
 
 /**
@@ -249,5 +247,6 @@ export const forgetAll = (state, { when }) => ({
  * @param {State} state @param {Deleted} deleted
  */
 export function catchUp(state, deleted) {
+  if (deleted.all < state.deleted.all) return state; // the computer's storage is turned off, or has been erased
   return { ...(deleted.all === state.deleted.all ? drop(state, deleted.ids) : clearTab(state)), deleted };
 }

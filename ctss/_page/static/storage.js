@@ -157,7 +157,9 @@ export class Memory {
       name === "tab"
         ? JSON.stringify(items.tab) !== JSON.stringify(stored.tab)
         : items[name] !== stored[name];
-    for (const name of Object.keys({ ...stored, ...items }).filter(differs)) {
+    const names = Object.keys({ ...stored, ...items }).filter(differs);
+    names.sort((one, other) => Number(one in items) - Number(other in items)); // deleting makes room
+    for (const name of names) {
       const label = shelf === this.#tab ? `tab ${name}` : name;
       if (shelf.set(name, items[name])) this.#refused.delete(label);
       else this.#refused.add(label);

@@ -74,7 +74,10 @@ class Thinking {
   #follow(state) {
     const { route, watched: kept, isOnline } = state;
     const turn = route.view === "room" ? Number(route.wanted.think) : 0;
-    if (!turnsOf(state)[turn - 1]) return this.#close();
+    if (!turnsOf(state)[turn - 1]) {
+      if (turn) this.#page.router.amend({});
+      return this.#close();
+    }
     if (!isOnline) return this.#watched && this.#fail(new Offline());
     if (this.#watched?.turn === turn) return this.#request({ outline: true });
     this.#open({

@@ -3,15 +3,34 @@
 import { FORMAT } from "./sheets.js";
 
 /**
- * In format 1, a conversation's `paper` was named `opening`, and an unsent line was only its text.
+ * Before format 3 of a record, numbers were typed as digits. Each turn must say so itself, for the machine
+ * gives the record today's heading when it is carried on.
+ * @param {ConversationRecord} record @returns {ConversationRecord}
+ */
+export function readRecord(record) {
+  if ((record.format ?? 1) >= 3) return record;
+  const turns = record.turns.map((turn) => (/\p{N}/u.test(turn.say) ? { ...turn, digits: true } : turn));
+  return { ...record, turns };
+}
+
+/**
+ * In format 1 of a sheet, a conversation's `paper` was `opening`, and an unsent line was only its text.
  * A sheet of a later release is not shown, and is left where it is.
  * @param {Json | null} stored @returns {Sheet | null}
  */
 export function readSheet(stored) {
   if (stored?.format !== 1) return stored?.format === FORMAT ? /** @type {Sheet} */ (stored) : null;
-  const { opening, paper, unsent = [], id, when, ...rest } = stored;
+  const { opening, paper, unsent = [], id, when, record, ...rest } = stored;
   const lines = unsent.map((/** @type {string} */ text) => ({ text }));
-  return { ...rest, format: FORMAT, id, when, paper: paper ?? opening, unsent: lines };
+  return {
+    ...rest,
+    format: FORMAT,
+    id,
+    when,
+    record: record && readRecord(record),
+    paper: paper ?? opening,
+    unsent: lines,
+  };
 }
 
 /**
