@@ -5,8 +5,7 @@ import csv
 import json
 import threading
 
-from ctss._page import eliza_session
-from ctss._page.eliza_session import ElizaSession
+from ctss._server import page_socket
 from ctss._server.transcripts import Transcripts
 
 #: A line that was lost or doubled would put the count out.
@@ -24,12 +23,12 @@ def test_the_server_restarts_under_an_open_page(open_site, visit, monkeypatch, t
     def restart():
         return open_site(port=site.port, transcripts=Transcripts(tmp_path / "kept"))
 
-    async def hold_the_reply(self, text):
-        await take_turn(self, text)
+    async def hold_the_reply(self, *request):
+        await answer(self, *request)
         is_taken.set()
         await asyncio.Event().wait()
 
-    take_turn = ElizaSession.type
+    answer = page_socket.PageSocket._answer
     site, is_taken = open_site(transcripts=Transcripts(tmp_path / "kept")), threading.Event()
     page = visit(site)
     page.see("#transcripts:not([hidden])", "keeps a transcript")
@@ -38,7 +37,7 @@ def test_the_server_restarts_under_an_open_page(open_site, visit, monkeypatch, t
     page.see(".reply", "FIRST A")
 
     with monkeypatch.context() as patch:  # the turn is taken, and the page never hears of it
-        patch.setattr(ElizaSession, "type", hold_the_reply)
+        patch.setattr(page_socket.PageSocket, "_answer", hold_the_reply)
         page.type("b\n")
         assert is_taken.wait(60)
         site.close()
@@ -59,7 +58,7 @@ def test_the_server_restarts_under_an_open_page(open_site, visit, monkeypatch, t
 
 
 def test_a_line_is_taken_back_and_the_branches_are_compared(site, visit, monkeypatch):
-    monkeypatch.setattr(eliza_session, "IDLE", 0.5)  # so that the server hangs up between some of these lines
+    monkeypatch.setattr(page_socket, "IDLE", 0.5)  # so that the server hangs up between some of these lines
     page = visit(site)
     start(page, COUNTER)
     page.type("a\nb\nc\n")

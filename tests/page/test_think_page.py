@@ -79,3 +79,22 @@ def test_a_loop_that_prints_nothing_has_a_card_that_leads_to_its_cause(ctss_site
     expect(page.locator(TOLD)).to_contain_text("7 is left as a bare number")
     page.get_by_role("button", name="DATUM").click()
     expect(page.locator(".think-remark")).to_have_text("The marked line is about to change DATUM.")
+
+
+def test_an_innocent_line_leads_back_to_the_digits_that_did_the_damage(ctss_site, session):
+    page = session(ctss_site)
+    page.locator("#start-script").select_option("200")
+    start(page)
+    say_with_digits(page, "My daughter is 7")
+    for line in ("Yes", "No", "Perhaps", "I am sad", "My mother", "Rain", "Snow"):
+        reply = say(page, line)
+    reply.click()
+    expect(page.locator("#why q")).to_have_text("My daughter is 7")
+    page.get_by_role("button", name="Watch it think").click()
+    page.get_by_role("button", name="Go back to the cause").click()
+    expect(page.locator(".think-said")).to_have_text("My daughter is 7")
+    expect(page.locator("#think-story")).to_have_attribute("data-kind", "cause")
+    page.get_by_role("button", name="Back to the paper").click()
+    page.get_by_role("button", name="Go back to before").click()
+    expect(page.locator("#line")).to_have_value("My daughter is 7")
+    expect(page.locator(".reply")).to_have_count(0)
