@@ -28,6 +28,7 @@ interface Why {
   parts: string[];
   template: string;
   memories: string[];
+  kept?: number;
   inferred: string[];
   clause?: string;
   dropped_before?: string;

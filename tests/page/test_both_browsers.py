@@ -53,8 +53,9 @@ def test_the_server_restarts_under_an_open_page(open_site, visit, monkeypatch, t
     page.see(".reply", "FIRST A", "SECOND B", "THIRD C", "FOURTH D E")
     with (tmp_path / "kept" / "turns.csv").open(encoding="utf-8-sig") as table:
         rows = list(csv.DictReader(table))
-    assert [row["say"] for row in rows] == ["a", "b", "c", "d e"]
-    assert len({row["conversation"] for row in rows}) == 1
+    # The line whose answer was lost reached a 7094 twice.
+    assert [row["reply"] for row in rows] == ["FIRST A", "SECOND B", "SECOND B", "THIRD C", "FOURTH D E"]
+    assert rows[-1]["parent"] == rows[0]["conversation"]
 
 
 def test_a_line_is_taken_back_and_the_branches_are_compared(site, visit, monkeypatch):

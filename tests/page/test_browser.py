@@ -175,6 +175,10 @@ def test_the_1965_cards_a_crash_taken_back_and_a_lesson_taken_away(ctss_site, se
     expect(card.locator("q")).to_have_text("My dog is ill")
     expect(card.locator(".words").last).to_have_text("DOG IS ILL")
 
+    say(page, "The weather is awful.")
+    expect(card.locator("del")).to_contain_text("THE WEATHER IS AWFUL")
+    expect(card).to_contain_text("no words are left")
+
     page.keyboard.type("* hi ((hi 0) (hello from 2))\n+\n")
     page.get_by_role("button", name="Leave the lesson").click()
     expect(page.locator(".said").last).to_contain_text("start")

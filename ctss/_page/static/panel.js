@@ -151,7 +151,7 @@ export function showPanel({ store, ask, operator }) {
     for (const register of registers.filter(({ wanted }) => !$("hold").checked || !wanted.some(Boolean)))
       register.wanted = [...reading.lamps[register.name]].map((digit) => Number(digit) / BRIGHTEST);
     if (!timer) animate();
-    if (hasWarmedUp || /[1-9]/.test(reading.lamps.ic)) return;
+    if (hasWarmedUp || /[1-9]/.test(Object.values(reading.lamps).join(""))) return;
     hasWarmedUp = true;
     operator.warmUp();
   };

@@ -53,7 +53,7 @@ export class ListsPane {
     if (hasStoryMoved) for (const one of toSee) one.scrollIntoView({ block: "nearest" });
   }
 
-  #drawing({ name, variable, caption, list }, stage) {
+  #drawing({ name, variable, caption, list, is_tried_in_order: isInOrder }, stage) {
     const { title, stages, unset } = LISTS[name];
     const layOut =
       { rules: this.#rules, parts: this.#parts, memory: this.#memories }[name] ?? ((one) => this.#row(one));
@@ -61,7 +61,7 @@ export class ListsPane {
     const element = make(
       `div.think-list.list-${name}`,
       make("h4", title, " ", make("code", variable)),
-      make("div.think-rows", list ? layOut.call(this, list, caption) : make("p.think-unset", unset)),
+      make("div.think-rows", list ? layOut.call(this, list, caption, isInOrder) : make("p.think-unset", unset)),
     );
     element.classList.toggle("active", Boolean(list) && stages.includes(stage));
     return element;
@@ -113,7 +113,7 @@ export class ListsPane {
   }
 
   /** The keyword, and then a row for each rule. Only the rule that has fitted shows its templates. */
-  #rules(entry, caption) {
+  #rules(entry, caption, isInOrder) {
     const firstRule = entry.cells.findIndex((cell) => isRule(cell) || cell.list?.marked);
     const head = firstRule < 0 ? entry.cells : entry.cells.slice(0, firstRule);
     const rules = entry.cells.slice(head.length).filter((cell) => cell.list);
@@ -127,7 +127,7 @@ export class ListsPane {
       const isOpen = list.marked && (isUsed || templates.length === 1);
       if (!isOpen) first.append(make("span.think-more", count(templates.length, "template")));
       if (!list.marked) {
-        return make(n < chosen ? "div.think-rule.tried" : "div.think-rule", first);
+        return make(isInOrder && n < chosen ? "div.think-rule.tried" : "div.think-rule", first);
       }
       first.classList.toggle("slip-marked", !isUsed);
       first.classList.add("numbered");

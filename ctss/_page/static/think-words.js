@@ -3,7 +3,7 @@
 
 export const STAGES = {
   scan: { name: "Scan", meaning: "ELIZA reads your words one by one, and looks for each in its script." },
-  choose: { name: "Choose", meaning: "One keyword wins, and its rules will make the reply." },
+  choose: { name: "Choose", meaning: "It settles where the reply will come from." },
   decompose: {
     name: "Decompose",
     meaning: "It tries patterns until one cuts your sentence into numbered parts.",

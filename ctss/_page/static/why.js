@@ -81,7 +81,7 @@ function card(page, record, number) {
   return [
     make("ol.steps", told ?? unexplained(record, number), damage(record, number), work(turn)),
     why && isTranslated && working(lookUp, why),
-    why?.memories.length && memories(why.memories),
+    why?.memories.length && memories(why),
     // A kiosk has no pointer and few keys, and must always be ready for the next visitor: it has the card alone.
     !page.store.state.site.kiosk &&
       turn.instructions &&
@@ -94,7 +94,7 @@ function card(page, record, number) {
       "p.evidence",
       `Turn ${number}. `,
       why && EVIDENCE[why.evidence],
-      why?.clause && " The clauses are inferred from your line.",
+      (why?.dropped_before || why?.dropped_after) && " The clauses are inferred from your line.",
     ),
   ];
 }
@@ -132,10 +132,10 @@ function work({ instructions, seconds = 0 }) {
   return step("Work", `${count(instructions, "instruction")}: ${time} seconds on a real 7094.`);
 }
 
-/** @param {string[]} sentences */
-function memories(sentences) {
-  const more = sentences.length < 10 ? "" : " or more";
-  const summary = make("summary", `Replies that it has put by for later: ${sentences.length}${more}`);
+/** @param {Why} why */
+function memories({ memories: sentences, kept }) {
+  const many = kept ?? (sentences.length < 10 ? sentences.length : "10 or more");
+  const summary = make("summary", `Replies that it has put by for later: ${many}`);
   return make(
     "details",
     summary,
@@ -198,13 +198,16 @@ function order(template) {
 
 /** @param {Why} why */
 function clause({ source, keys, dropped_before: before, clause: kept, dropped_after: after }) {
-  if (!(before || after) || source === "MEMORY" || !keys.some((word) => word !== "NONE")) return null;
+  if (!(before || after) || source === "MEMORY") return null;
   const dropped = (/** @type {string | undefined} */ text) => text && make("del", text);
   return step(
     "Clause",
     make("p.rule", between([dropped(before), kept, dropped(after)].filter(Boolean), " ")),
     aside(
-      "ELIZA cuts a line at each comma, full stop and “but”. It keeps the first piece with a keyword, and throws the rest away.",
+      "ELIZA cuts a line at each comma, full stop and “but”. ",
+      keys.some((word) => word !== "NONE")
+        ? "It keeps the first piece with a keyword, and throws the rest away."
+        : `It throws away each piece that ends with no keyword found${kept ? "" : ", so here no words are left"}.`,
     ),
   );
 }
@@ -263,7 +266,7 @@ function memory(lookUp, record, why) {
     origin &&
       inferred(
         why.inferred.includes("parts")
-          ? "The program keeps only the finished reply. This is the line, and the rule, that give it."
+          ? "The program keeps only the finished reply, so we worked out where it came from."
           : "The program keeps the words, and not which line they came from.",
       ),
   ];
@@ -276,6 +279,7 @@ function parts({ pattern, parts, garbled }, isMemory = false) {
       "The 1965 program mishandles numbers. Yours has damaged the parts, so they cannot be shown, and the reply may have stray words in it.";
     return [make("p.rule", showPattern(pattern.join(" "))), aside(damage)];
   }
+  if (!parts.length) return [make("p.rule", showPattern(pattern.join(" ")))];
   /** @param {string} term @param {number} n */
   const cell = (term, n) =>
     part(
