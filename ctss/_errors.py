@@ -1,5 +1,9 @@
 """The errors that the package raises on purpose."""
 
+from collections.abc import Iterable
+
+from ._findings import Finding
+
 HOW_TO_INSTALL = "`ctss install --kit KIT` installs it; the README says where kits are published."
 
 
@@ -32,7 +36,11 @@ class AccountError(Error):
 
 
 class BuildError(Error):
-    """A program folder did not build. The message has what CTSS printed."""
+    """A program did not build. `findings` has each fault that could be placed in a source."""
+
+    def __init__(self, message: str, findings: Iterable[Finding] = ()) -> None:
+        super().__init__(message)
+        self.findings = list(findings)
 
 
 class FullError(Error):

@@ -18,10 +18,10 @@ from click.testing import CliRunner
 import ctss
 from ctss._cli import main
 from ctss._disk.layout import open_disks
+from ctss._home.building.build import build
 from ctss._home.install.install import install
 from ctss._home.installation import Installation
 from ctss._home.storage import Storage
-from ctss._programs.build import build
 from ctss._programs.folder import ProgramFolder
 from emu7094._paths import cache_home
 from tests.serving import Server

@@ -16,8 +16,8 @@ from pathlib import Path
 import click
 
 import ctss
+from ctss._home.building.build import build
 from ctss._paths import data_folder
-from ctss._programs.build import build
 from ctss._programs.folder import ProgramFolder
 
 from ._installed import copy_of_system

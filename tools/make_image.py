@@ -14,9 +14,9 @@ import click
 from ctss import Error, System
 from ctss._disk.names import FileName
 from ctss._eliza.bare import IMAGE_FORMAT, IMAGE_NAME, MAP_NAME
+from ctss._home.building.build import build
 from ctss._home.computer import COMPUTER
 from ctss._home.install.install import OUR_ACCOUNT
-from ctss._programs.build import build
 from ctss._programs.decks import MAIN, TTR, Deck, read_decks
 from ctss._programs.folder import ProgramFolder
 from ctss._programs.maps.mapping import map_core

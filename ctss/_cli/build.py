@@ -4,11 +4,11 @@ from pathlib import Path
 
 import click
 
+from .._home.building import build as builder
+from .._home.building import libraries
 from .._home.ownership import connect
 from .._home.service import Service
 from .._notices import progress
-from .._programs import build as builder
-from .._programs import libraries
 from .._programs.folder import ProgramFolder, find_folders, in_build_order
 from ._paths import UserPath
 

@@ -3,12 +3,15 @@
 import click
 
 from .._errors import Error, HungUpError, TimedOutError
+from .._findings import errors, with_excerpts
+from .._home.building.workspace import AccountWorkspace
 from .._home.ownership import connect
 from .._home.service import Service
 from .._line import State, check_typable, trim
 from .._notices import warn
 from .._programs import diagnosis
-from .._programs.failures import NO_SUCH_COMMAND, failure, runcom_finished
+from .._programs.failures import COMPILE_ERROR, NO_SUCH_COMMAND, failure, runcom_finished
+from .._programs.workspace import program_in
 from .._session import Typist
 from ._options import speed_option
 
@@ -23,12 +26,14 @@ _WAITING = "The program wanted more typing, and was stopped. Give its input as f
     type=click.FloatRange(0, min_open=True),
     help="Seconds for each.  [default: 60, or 1800 at authentic speed]",
 )
-@click.option("--check", is_flag=True, help="Stop at the first command that fails, with the status 1.")
+@click.option("--check", is_flag=True, help="Stop at the first command that fails, or that is left waiting.")
 @speed_option
 def run(user: str, commands: tuple[str, ...], timeout: float | None, check: bool, speed: str) -> None:
     """Run CTSS commands as USER, with no password.
 
     Each argument is one typed line, so quote it: ctss run guest "mad hello" "loadgo hello"
+
+    The status is 1 if a command fails.
     """
     lines = [line for command in commands for line in command.splitlines() or [""]]
     for line in lines:
@@ -52,25 +57,35 @@ def run(user: str, commands: tuple[str, ...], timeout: float | None, check: bool
 def _type_all(
     service: Service, user: str, typist: Typist, lines: list[str], timeout: float, check: bool
 ) -> None:
-    unknown, command, so_far = [], "", ""
+    failures, command, so_far = {}, "", ""
     for line in lines:
         if typist.state is State.COMMAND:
             command, so_far = line, ""
         printed = _type(typist, line, timeout)
         words, so_far = command.upper().split() or [""], f"{so_far}\n{printed}".lstrip("\n")
-        if placed := diagnosis.explain(service, user, words, printed):
-            warn(placed)
-        if check and (sign := _failure(words, so_far, typist.state)):
-            raise Error(f"{command!r} failed: {sign}")
-        unknown += [line] if NO_SUCH_COMMAND.search(printed) else []
-    if typist.state not in (State.COMMAND, State.CLOSED):
+        if COMPILE_ERROR.search(printed):
+            _place_errors(AccountWorkspace(service, user), words)
+        if NO_SUCH_COMMAND.search(printed) and words[0] != "RUNCOM":
+            failures[command] = (
+                f'CTSS did not know the command in {line!r}. Quote each whole command, as in "mad hello".'
+            )
+        elif sign := _failure(words, so_far, typist.state):
+            failures[command] = f"{command!r} failed: {sign}"
+        if failures and check:
+            break
+    if typist.state not in (State.COMMAND, State.CLOSED) and not failures:
         if check:
             raise Error(_WAITING)
         warn(_WAITING)
-    if unknown:
-        raise Error(
-            f'CTSS did not know the command in {unknown[0]!r}. Quote each whole command, as in "mad hello".'
-        )
+    if failures:
+        raise Error("\n".join(failures.values()))
+
+
+def _place_errors(workspace: AccountWorkspace, command: list[str]) -> None:
+    program = program_in(workspace)
+    commands = program.commands_of(command[1]) if command[0] == "RUNCOM" and command[1:] else [command]
+    if found := errors(diagnosis.of_commands(workspace, program, commands)):
+        warn(with_excerpts(found))
 
 
 def _type(typist: Typist, line: str, timeout: float) -> str:

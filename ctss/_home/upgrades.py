@@ -114,8 +114,8 @@ def _has_own_program(system: Installation, service: Service) -> bool:
 
 def _rebuild_doctor(system: Installation, service: Service) -> None:
     """On a copy, so that a failure changes nothing. Scripts stay, and so do all sources if one was edited."""
-    from .._programs.build import build  # most starts never need these
     from .._programs.folder import ProgramFolder
+    from .building.build import build  # most starts never need these
 
     before, last = _files(service), service.last_build(_DOCTOR)
     copy = Installation(system.clean_disks())

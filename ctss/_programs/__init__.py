@@ -1,1 +1,1 @@
-"""Builds a program folder under CTSS, with CTSS's own FAP and MAD. It knows no particular program."""
+"""Sources, checking them, and building them with CTSS's own MAD and FAP. It knows no particular program."""

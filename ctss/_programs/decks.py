@@ -12,7 +12,8 @@ TTR = 0o002100_000000  # what the loader puts in a transfer vector
 _ADDRESS = 0o77777
 _WORD = (1 << 36) - 1
 _CARD_WORDS = 28
-_PROGRAM_CARD, _TEXT_CARD = 4, 2
+#: The bits of a card's prefix, as CTSS's loader tests them. With neither of the first two, it is absolute.
+_PROGRAM_CARD, _TEXT_CARD, _UNCHECKED = 4, 2, 1
 
 
 @dataclass(eq=False)
@@ -25,6 +26,8 @@ class Deck:
     entries: dict[str, int] = field(default_factory=dict)
     #: For each offset, the word, and whether the origin is added to (1) or taken from (-1) each field.
     text: dict[int, tuple[int, int, int]] = field(default_factory=dict)
+    #: Words for fixed addresses, such as VECTOR VALUES gives to common.
+    preset: dict[int, int] = field(default_factory=dict)
 
     @property
     def calls(self) -> list[str]:
@@ -39,7 +42,7 @@ class Deck:
         def move(value: int, sign: int) -> int:
             return value if sign * value & _ADDRESS >= self.common else value + sign * origin & _ADDRESS
 
-        return {
+        return self.preset | {
             origin + offset: word & ~(_ADDRESS << 18 | _ADDRESS)
             | move(word >> 18 & _ADDRESS, decrement) << 18
             | move(word & _ADDRESS, address)
@@ -52,11 +55,17 @@ def read_decks(name: str, words: Sequence[int]) -> list[Deck]:
     for start in range(0, len(words) - _CARD_WORDS + 1, _CARD_WORDS):
         control, checksum, *body = words[start : start + _CARD_WORDS]
         kind, count = control >> 33, control >> 18 & 0o37
-        used = body[: count + 2 * (kind == _TEXT_CARD)]
-        is_known = len(used) >= 2 and (kind == _PROGRAM_CARD or (kind == _TEXT_CARD and bool(decks)))
-        if not is_known or (control + sum(used) - checksum) % _WORD:
+        used = body[: count + 2 * (kind & ~_UNCHECKED == _TEXT_CARD)]
+        is_program = bool(kind & _PROGRAM_CARD)
+        is_wrong = checksum and not kind & _UNCHECKED and (control + sum(used) - checksum) % _WORD
+        if not count:
+            continue
+        if is_wrong or (len(used) < 2 if is_program else not decks):
             raise FileError(f"Card {start // _CARD_WORDS + 1} of {name} BSS is damaged. Build it again.")
-        if kind == _TEXT_CARD:
+        if not is_program and not kind & _TEXT_CARD:
+            decks[-1].preset |= dict(enumerate(used, control & _ADDRESS))
+            continue
+        if not is_program:
             moves, text = _relocations(used[0] << 36 | used[1]), decks[-1].text
             for offset, word in enumerate(used[2:], control & _ADDRESS):
                 text[offset] = word, next(moves, 0), next(moves, 0)

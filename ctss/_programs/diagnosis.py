@@ -1,26 +1,21 @@
-"""Where in the author's files a compilation failed.
+"""What MAD and FAP say of a program, by the lines of the author's files.
 
-MAD and FAP name a card by what is punched in its columns 73 to 80, which is usually nothing. So a copy with
-numbered cards is compiled in a visitor's account, and the compiler's complaints are read back from that.
+They name a card by what is punched in its columns 73 to 80, which is usually nothing. So a copy with numbered
+cards is compiled, on a copy of the system, and the complaints are read back from that.
 """
 
 import re
 from collections.abc import Iterator
-from contextlib import suppress
-from dataclasses import dataclass, field
 
 from .._disk import text
 from .._disk.names import FileName
-from .._disk.sources import LANGUAGES, READ_COLUMNS, Source
-from .._errors import Error, FileError
-from .._home.service import Service
-from .._session import Typist
+from .._disk.sources import READ_COLUMNS
+from .._findings import Finding
 from . import mad
-from .failures import COMPILE_ERROR
-from .folder import inserted_files, runcom_commands
+from .failures import COMPILE_ERROR, failure
+from .program import Commands, Program, compiled_by
+from .workspace import Workspace
 
-_LINES_A_FILE = 100_000  # a card's number is its file's, and then five digits for its line
-_MOST_SHOWN = 20
 _MAD_CARD = re.compile(r"\* ERROR \d+ IN STATEMENT BEGINNING ON CARD +(\d{8})?.*\n(.*)")
 #: Once it is past reading, MAD names a statement by its place in the listing.
 _MAD_STATEMENT = re.compile(
@@ -55,107 +50,59 @@ _FAP_WARNINGS = {
 }
 
 
-@dataclass(frozen=True)
-class Complaint:
-    path: str
-    line: int | None
-    message: str
-    cards: list[str] = field(default_factory=list)
-
-    def __str__(self) -> str:
-        place = f"{self.path}:{self.line}" if self.line else self.path
-        shown = (f"    {card[:READ_COLUMNS].rstrip()}" for card in self.cards)
-        return "\n".join([f"{place}: {self.message}", *shown])
+def of_commands(workspace: Workspace, program: Program, commands: Commands) -> list[Finding]:
+    """What the compilers say of the sources that these commands compile."""
+    modules = program.compiled_by(commands)
+    return Compiler(workspace, program, modules).findings(commands) if modules else []
 
 
-def explain(service: Service, user: str, command: list[str], printed: str) -> str:
-    """Each error of a MAD, FAP or RUNCOM command that printed this; or nothing, if none can be placed."""
-    failed = [mark != "TRANSLATION ERROR" for mark in COMPILE_ERROR.findall(printed)]
-    left = {"FAP": sum(failed), "MAD": len(failed) - sum(failed)}
-    complaints: list[Complaint] = []
-    for name in _compiled_by(service, user, command, set()) if failed else ():
-        with suppress(Error):  # as when no visitor's account is free
-            if left[name.name2] and (found := _Deck(service, user, name).complaints()):
-                complaints += found
-                left[name.name2] -= 1
-    shown = list(dict.fromkeys(map(str, complaints)))  # a fault in an inserted file comes up for each user
-    more = [f"... and {len(shown) - _MOST_SHOWN} more."] * (len(shown) > _MOST_SHOWN)
-    return "\n".join(shown[:_MOST_SHOWN] + more)
+class Compiler:
+    """Compiles numbered copies of a program's modules, in a scratch workspace."""
 
+    def __init__(self, workspace: Workspace, program: Program, modules: list[FileName]) -> None:
+        self.workspace, self._program, self._modules = workspace.scratch(), program, modules
+        self._places: list[tuple[FileName, int]] = []
+        parts = dict.fromkeys(part for module in modules for part in program.parts(module))
+        old = [FileName(module.name1, "BSS") for module in modules]
+        self.workspace.change({name: text.to_cards(self._numbered(name)) for name in parts}, old)
 
-def _compiled_by(service: Service, user: str, command: list[str], seen: set[FileName]) -> Iterator[FileName]:
-    if len(command) < 2 or (name := FileName(command[1][-6:], command[0])) in seen:
-        return
-    seen.add(name)
-    if name.name2 in LANGUAGES:
-        yield name
-    elif name.name2 == "RUNCOM":
-        with suppress(FileError):
-            for inner in runcom_commands(service.source(user, name).lines):
-                yield from _compiled_by(service, user, inner, seen)
+    def _numbered(self, name: FileName) -> Iterator[str]:
+        for line, card in enumerate(self._program.cards(name), 1):
+            yield f"{card[:READ_COLUMNS]:{READ_COLUMNS}}{len(self._places):08}"
+            self._places.append((name, line))
 
+    def findings(self, commands: Commands) -> list[Finding]:
+        """`commands` may give a module its options."""
+        options = {compiled_by(words): [word for word in words[2:] if word != "(LIST)"] for words in commands}
+        return sorted({found for name in self._modules for found in self._of(name, options.get(name, []))})
 
-class _Deck:
-    """A source, and the files that it inserts."""
+    def _of(self, name: FileName, options: list[str]) -> list[Finding]:
+        command = [name.name2, name.name1, *options]
+        printed = self.workspace.type(" ".join(command))
+        found = list(self._of_mad(name, printed) if name.name2 == "MAD" else self._of_fap(printed))
+        if (COMPILE_ERROR.search(printed) or failure(command, printed)) and not found:
+            said = " ".join(" ".join(printed.splitlines()[1:-1]).split())
+            return [self._program.finding(name, 1, "error", said)]
+        return found
 
-    def __init__(self, service: Service, user: str, name: FileName) -> None:
-        self._service, self._name = service, name
-        self._sources: dict[FileName, Source] = {}
-        wanted = [name]
-        for file in wanted:
-            self._sources[file] = source = service.source(user, file)
-            wanted += sorted(inserted_files(file, source.lines).difference(wanted))
-
-    def complaints(self) -> list[Complaint]:
-        printed = self._compile_numbered()
-        if not COMPILE_ERROR.search(printed):
-            return []
-        found = list(self._of_mad(printed) if self._name.name2 == "MAD" else self._of_fap(printed))
-        said = (line.strip() for line in printed.splitlines()[1:-1])
-        return found or [Complaint(self._sources[self._name].path, None, " ".join(filter(None, said)))]
-
-    def _compile_numbered(self) -> str:
-        files = {
-            name: text.to_cards(
-                f"{text.blank_foreign(card[:READ_COLUMNS]):{READ_COLUMNS}}{n * _LINES_A_FILE + line:08}"
-                for line, card in enumerate(source.lines, 1)
-            )
-            for n, (name, source) in enumerate(self._sources.items())
-        }
-        line = self._service.dial(True)
-        typist = Typist(line)
-        try:
-            line.log_in_visitor(files)
-            typist.expect_login(typist.wait())
-            return typist.type(f"{self._name.name2} {self._name.name1}")
-        finally:
-            typist.log_out()
-
-    def _card(self, number: str) -> tuple[FileName, int]:
-        file, line = divmod(int(number), _LINES_A_FILE)
-        return list(self._sources)[file], line
-
-    def _at(self, file: FileName, line: int, last: int, message: str) -> Complaint:
-        source = self._sources[file]
-        return Complaint(source.path, line, message.strip(), source.lines[line - 1 : last])
-
-    def _of_mad(self, printed: str) -> Iterator[Complaint]:
-        statements = list(mad.statements(self._name, lambda name: self._sources[name].lines))
+    def _of_mad(self, name: FileName, printed: str) -> Iterator[Finding]:
+        program = self._program
+        statements = list(mad.statements(name, program.cards))
         ends = {(statement.file, statement.line): statement.last for statement in statements}
         misplaced = (  # MAD blames the statement before such a card
             (file, line)
-            for file, source in self._sources.items()
-            for line, card in enumerate(source.lines, 1)
+            for file in program.parts(name)
+            for line, card in enumerate(program.cards(file), 1)
             if card[10:11] not in " R0123456789"
         )
         for number, message in _MAD_CARD.findall(printed):
-            file, line = self._card(number or "1")  # it says FIRST CARD
+            file, line = self._places[int(number)] if number else (name, 1)  # it says FIRST CARD
             if "IN COLUMN 11" in message:
                 file, line = next(misplaced, (file, line))
                 message += " A statement starts in column 12, or after a tab."
             elif not number and "INCOMPLETE" in message:
-                line = len(self._sources[file].lines)
-            yield self._at(file, line, ends.get((file, line), line), message)
+                line = len(program.cards(file))
+            yield program.finding(file, line, "error", message.strip(), last=ends.get((file, line), line))
         blamed = [
             (message, statements[int(number) - 1 :: 1000][:1])
             for message, number in _MAD_STATEMENT.findall(printed)
@@ -167,16 +114,18 @@ class _Deck:
         for message in _MAD_HALT.findall(printed):
             blamed.append((message, list(_relabelled(statements)) if "IDENTICAL" in message else []))
         for message, places in blamed:
-            yield from (self._at(s.file, s.line, s.last, message) for s in places)
+            yield from (
+                program.finding(s.file, s.line, "error", message.strip(), last=s.last) for s in places
+            )
             if not places:
-                yield Complaint(self._sources[self._name].path, None, message)
+                yield program.finding(name, 1, "error", message.strip())
 
-    def _of_fap(self, printed: str) -> Iterator[Complaint]:
+    def _of_fap(self, printed: str) -> Iterator[Finding]:
         for number, flags, _ in _FAP_CARD.findall(printed):
             if not _FAP_ERRORS.keys().isdisjoint(flags):
-                file, line = self._card(number)
                 meanings = _FAP_ERRORS | _FAP_WARNINGS
-                yield self._at(file, line, line, ", ".join(f"{meanings.get(f, 'flag')} ({f})" for f in flags))
+                message = ", ".join(f"{meanings.get(f, 'flag')} ({f})" for f in flags)
+                yield self._program.finding(*self._places[int(number)], "error", message)
 
 
 def _relabelled(statements: list[mad.Statement]) -> Iterator[mad.Statement]:

@@ -8,11 +8,17 @@ NO_SUCH_COMMAND = re.compile(r"^ '(\S+)' NOT FOUND\.$", re.MULTILINE)
 NOT_UPDATED = re.compile(
     r"^(?:(\d+) +(\d+) ALREADY EXISTS.*\n)? *(\S+) +(\S+) NOT TRANSMITTED\.$", re.MULTILINE
 )
+LOADERS = ("L", "LOAD", "NCLOAD", "VLOAD", "LOADGO", "LDABS")
+_LOAD_ERRORS = (
+    r"NEED(?: +\S{1,6})+|NO MAIN PROGRAM|PROG +\S+ +(?:ATTEMPTS TO|OVERLAPS CORE) .*|BSS TABLE OVERFLOW.*"
+    r"|ILLEGAL CARD\.\. .*|CHECKSUM ERROR IN .*|MORE THAN \d+ MISSING ROUTINES.*|ERROR CODE \d+, DISK .*"
+    r"|FILE +\S+ +BSS NOT FOUND|CARD +\d+ (?:OUT OF BOUND|ILLEGAL BINARY CARD).*"
+)
 _FAILURE = re.compile(
     r"^ *(?:"
     r"(?:FILE +)?\S{1,6} +\S{1,6} NOT FOUND(?:, NO EXECUTION)?|NAMES NOT FOUND"  # the file commands
     r"|ERROR +\d+(?::| FOUND AT ).*|FILE NOT RESTORED\.|ILLEGAL SEQUENCE OF COMMANDS\."
-    r"|NEED(?: +\S{1,6})+|NO MAIN PROGRAM|PROG \S+ ATTEMPTS TO .*"  # the loaders
+    rf"|{_LOAD_ERRORS}|INPUT FILE HAS IMPROPER FORMAT\.?|CORRECT FORMAT IS .*"
     r"|PROTECTION MODE VIOLATION AT .*|NO ERROR RETURN SPECIFIED.*"  # a program that crashes
     r"|EXIT FROM ERROR|\*{6} I/O +STATEMENT +BEGINS AT .*"  # the library gives up on a number or a format
     r")$",
@@ -24,6 +30,11 @@ _SHOWING = ("PRINT", "PRINTF", "P", "EDC", "EDL", "ED")  # a file's text may say
 def runcom_finished(printed: str, runcom: str) -> bool:
     """The whole line, since a remark may quote it."""
     return f"{runcom} HAS BEEN RUN" in map(str.strip, printed.splitlines())
+
+
+def load_error(printed: str) -> str:
+    """The lines in which a loader complains. After some of them RUNCOM carries on."""
+    return "\n".join(re.findall(rf"^ *(?:{_LOAD_ERRORS})$", printed, re.MULTILINE))
 
 
 def failure(command: list[str], printed: str) -> str | None:

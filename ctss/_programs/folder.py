@@ -2,31 +2,23 @@
 
 import graphlib
 import os
-import re
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass
-from itertools import pairwise
 from pathlib import Path
 from typing import Self
 
 from emu7094 import decode_text
 
-from .._disk import sources, text, transfer
-from .._disk.names import TAPE, FileName, from_host_name, is_shortened, plain_word
+from .._disk import text, transfer
+from .._disk.names import FileName, from_host_name, is_shortened, plain_word
 from .._disk.sources import LANGUAGES
 from .._errors import BuildError, FileError
 from .._notices import warn
 from .._paths import user_path
-from . import mad
+from .program import INSERTS, Program, is_printout, libraries_loaded
 
-MAKE = FileName("MAKE", "RUNCOM")
 _KINDS = (*LANGUAGES, "RUNCOM", "MADTRN", "LISP", "DATA")
-#: A card that inserts a file: all before the name, and the name.
-_INSERTS = {
-    "MAD": re.compile(r"(.{10}[^R] *INSERT *FILE +)(\S+)"),
-    "FAP": re.compile(r"([^*].{6}INSERT +)(\S+)"),
-}
 
 
 def walk(root: Path) -> Iterator[Path]:
@@ -47,23 +39,6 @@ def _is_make(path: Path) -> bool:
 
 def _owner(make: Path) -> Path:
     return make.parent.parent if make.parent.name.lower() == "runcom" else make.parent
-
-
-def runcom_commands(lines: Iterable[str]) -> list[list[str]]:
-    """The words of each command."""
-    return [line.split() for line in lines if line.strip()[:1] not in "$*"]
-
-
-def libraries_loaded(commands: list[list[str]]) -> set[str]:
-    """From the common files."""
-    return {name for words in commands for flag, name in pairwise(words) if flag == "(SYS)"}
-
-
-def inserted_files(name: FileName, cards: list[str]) -> set[FileName]:
-    if name.name2 == "MAD":
-        return {statement.inserts for statement in mad.own_statements(name, cards) if statement.inserts}
-    matches = (_INSERTS["FAP"].match(card) for card in cards if name.name2 == "FAP")
-    return {FileName(match[2], "FAP") for match in matches if match}
 
 
 def names_under_ctss(paths: Iterable[Path]) -> dict[FileName, Path]:
@@ -88,69 +63,63 @@ class ProgramFolder:
     name: str
     #: Where it came from, in a message's words.
     origin: str
-    root: Path
-    paths: dict[FileName, Path]
-    #: The words of each command in its make.runcom, if it has one.
-    commands: list[list[str]]
+    program: Program
+    paths: list[Path]
     is_account_chosen: bool = False
 
     @classmethod
     def read(cls, given: Path, account: str | None = None) -> Self:
         path = user_path(given)
-        try:
-            if path.is_dir():
-                root, name, paths = path, path.name, names_under_ctss(_program_files(path))
-            elif path.is_file() and _is_make(path):
-                return cls.read(_owner(path), account)
-            elif path.is_file() and _kind(path) in LANGUAGES:
-                root, name, paths = path.parent, path.stem, names_under_ctss(_with_inserted(path))
-            else:
-                with suppress(FileNotFoundError, NotADirectoryError):
-                    path.stat()  # from Python 3.14, `exists` would hide any other cause
-                    raise BuildError(f"{given} is not a folder, nor a .mad or .fap file. Check the name.")
-                raise BuildError(f"There is no folder or source {given}. Check the name.")
-            commands = runcom_commands(_lines(paths, MAKE)) if MAKE in paths else []
-        except FileError as error:
-            raise BuildError(str(error)) from None
-        except OSError as error:
-            raise BuildError(f"Cannot read {given}: {error.strerror}. Check the name.") from None
-        if MAKE not in paths and not any(name.name2 in LANGUAGES for name in paths):
-            raise BuildError(f"{given} has no .mad or .fap file, and no make.runcom. Check the name.")
+        if path.is_file() and _is_make(path):
+            return cls.read(_owner(path), account)
+        paths = files_of(given)
+        root, name = (path, path.name) if path.is_dir() else (path.parent, path.stem)
+        program = read_program({file.relative_to(root).as_posix(): file for file in paths})
         chosen = account or plain_word(name)
-        return cls(chosen.upper(), account or name, str(path), root, paths, commands, bool(account))
+        return cls(chosen.upper(), account or name, str(path), program, paths, bool(account))
 
     @property
     def publishes(self) -> set[str]:
         """The libraries that it copies to the common files."""
-        return {words[2] for words in self.commands if words[0] == "UPDATE" and words[3:4] == ["BSS"]}
+        return {words[2] for words in self.program.commands if words[0] == "UPDATE" and words[3:4] == ["BSS"]}
 
-    @property
-    def loads(self) -> set[str]:
-        return libraries_loaded(self.commands)
 
-    @property
-    def uses_common_files(self) -> bool:
-        return any(words[0] in ("UPDATE", "COMFIL", "COPY") for words in self.commands)
+def files_of(given: Path) -> list[Path]:
+    """The files of a folder, a source with those that it inserts, or a printout."""
+    path = user_path(given)
+    try:
+        if path.is_dir():
+            files = list(_program_files(path))
+            if not any(_is_make(file) or _kind(file) in LANGUAGES for file in files):
+                raise BuildError(f"{given} has no .mad or .fap file, and no make.runcom. Check the name.")
+            return files
+        if path.is_file() and _kind(path) in LANGUAGES:
+            return _with_inserted(path)
+        if path.is_file() and is_printout(_text(path)):
+            return [path]
+        with suppress(FileNotFoundError, NotADirectoryError):
+            path.stat()  # from Python 3.14, `exists` would hide any other cause
+            raise BuildError(
+                f"{given} is not a folder, nor a .mad or .fap file, nor a printout with a heading such as "
+                "HELLO MAD above each source. Check the name."
+            )
+        raise BuildError(f"There is no folder or source {given}. Check the name.")
+    except FileError as error:
+        raise BuildError(str(error)) from None
+    except OSError as error:
+        raise BuildError(f"Cannot read {given}: {error.strerror}. Check the name.") from None
 
-    @property
-    def host_names(self) -> dict[FileName, str]:
-        return {name: path.relative_to(self.root).as_posix() for name, path in self.paths.items()}
 
-    def files(self) -> dict[FileName, list[int]]:
-        """As card images. A file that cannot be made cards is left out if the build does not need it."""
-        named = {word for words in self.commands for word in words} | {MAKE.name1, TAPE}
-        files, host_names = {}, self.host_names
-        for name, shown in host_names.items():
-            try:
-                lines = sources.lay_out(_lines(self.paths, name), name.name2, shown)
-                text.check_lines(lines, shown, text.CARD_COLUMNS)
-                files[name] = text.to_cards(lines)
-            except FileError as error:
-                if name.name1 in named or (MAKE not in self.paths and name.name2 in LANGUAGES):
-                    raise BuildError(str(error)) from None
-                warn(f"Left out: {error}")
-            transfer.check_total(files, self.origin)
-        return files
+def read_program(paths: Mapping[str, Path]) -> Program:
+    """From each file, by the name that messages give it."""
+    try:
+        return Program.of((shown, _text(path)) for shown, path in paths.items())
+    except FileError as error:
+        raise BuildError(str(error)) from None
+
+
+def _text(path: Path) -> str:
+    return decode_text(transfer.read_host_file(path))
 
 
 def _program_files(folder: Path) -> Iterator[Path]:
@@ -168,30 +137,10 @@ def _with_inserted(source: Path) -> list[Path]:
     beside = {path.stem.upper(): path for path in source.parent.iterdir() if _kind(path) == kind}
     found = [source]
     for path in found:
-        for match in filter(None, map(_INSERTS[kind].match, _host_lines(path))):
+        for match in filter(None, map(INSERTS[kind].match, text.host_lines(_text(path), kind, path.name))):
             if match[2] in beside and beside[match[2]] not in found:
                 found.append(beside[match[2]])
     return found
-
-
-def _host_lines(path: Path) -> list[str]:
-    return text.host_lines(decode_text(transfer.read_host_file(path)), _kind(path), path.name)
-
-
-def _lines(paths: Mapping[FileName, Path], name: FileName) -> list[str]:
-    """Where it names a file whose name was shortened, it has the short one."""
-    lines = _host_lines(paths[name])
-    short = {path.stem.upper(): name.name1 for name, path in paths.items() if is_shortened(path.name)}
-    if short and name.name2 == "RUNCOM":
-        return [re.sub(r"(?<=\s)\S+", lambda word: short.get(word[0], word[0]), line) for line in lines]
-    if short and (insert := _INSERTS.get(name.name2)):
-        return [
-            m[1] + short[m[2]].ljust(len(m[2])) + line[m.end() :]
-            if (m := insert.match(line)) and m[2] in short
-            else line
-            for line in lines
-        ]
-    return lines
 
 
 def find_folders(root: Path) -> list[ProgramFolder]:
@@ -213,11 +162,10 @@ def in_build_order(programs: Iterable[ProgramFolder]) -> list[ProgramFolder]:
                 f"{other.origin} and {folder.origin} would both be built in the account {folder.account}. "
                 "Build each by itself, and give one another account with --user NAME."
             )
+    loads = {account: libraries_loaded(folder.program.commands) for account, folder in folders.items()}
     needs = {
-        account: [
-            name for name, other in folders.items() if name != account and other.publishes & folder.loads
-        ]
-        for account, folder in folders.items()
+        account: [name for name, other in folders.items() if name != account and other.publishes & loaded]
+        for account, loaded in loads.items()
     }
     try:
         return [folders[account] for account in graphlib.TopologicalSorter(needs).static_order()]

@@ -11,8 +11,8 @@ from ctss._debugger.engine import Engine
 from ctss._debugger.session import start
 from ctss._eliza.bare import BareEliza
 from ctss._eliza.source_maps import stand_alone_map
+from ctss._home.building.build import build
 from ctss._home.computer import COMPUTER
-from ctss._programs.build import build
 from ctss._programs.folder import ProgramFolder
 
 PROGRAMS = Path(__file__).parent / "programs"

@@ -13,7 +13,7 @@ import pytest
 import ctss
 from ctss._disk.names import FileName
 from ctss._home import upgrades
-from ctss._programs.build import build
+from ctss._home.building.build import build
 from ctss._programs.folder import ProgramFolder
 from emu7094 import words_to_text
 

@@ -13,8 +13,8 @@ from ctss._eliza import source_maps
 from ctss._eliza.narration.original import OriginalNarrator
 from ctss._eliza.narration.published import PublishedNarrator
 from ctss._eliza.selection import PROGRAMS
+from ctss._home.building.build import build
 from ctss._page.think import turn, watcher
-from ctss._programs.build import build
 from ctss._programs.folder import ProgramFolder
 from ctss._programs.maps.model import SourceMap
 from ctss._store import BUDGET, STORE

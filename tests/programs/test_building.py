@@ -92,18 +92,19 @@ FAULTY = {
 
 def test_a_compile_error_names_the_authors_file_and_line(home, invoke, tmp_path):
     said = invoke("build", folder(tmp_path, "bad", **FAULTY), status=1).stderr
+    said = re.sub(r"\d+: error:", "", said)
     assert [" ".join(error.split()) for error in re.findall(r"(?m)^\S+:\d+: .*(?:\n    .*)+", said)] == [
         "flush.mad:2: ILLEGAL CHARACTER 'E' IN COLUMN 11. A statement starts in column 12, or after a tab. "
         "PRINT COMMENT $HI$",
         "labels.mad:2: IDENTICAL STATEMENT LABELS A X = 2",
         "modes.mad:3: INVALID OPERATOR-MODE COMBINATION X = B + 1",
-        "square-root.mad:4: ILLEGAL () OR $ STRUCTURE. Y = (X + 1 2",
         "part.mad:2: MISSING OPERATION OR PUNCTUATION. Z = 3 +* 4",
+        "square-root.mad:4: ILLEGAL () OR $ STRUCTURE. Y = (X + 1 2",
         "sub.fap:4: undefined symbol (U) CLA NOWHER",
         "sub.fap:5: unknown operation (O) XYZ 1",
     ]
-    assert "square-root.mad:4: ILLEGAL" in invoke("run", "bad", "mad square").stderr
-    assert "sub.fap:4: undefined" in invoke("run", "--check", "bad", "fap sub", status=1).stderr
+    assert "square-root.mad:4:12: error: ILLEGAL" in invoke("run", "bad", "mad square", status=1).stderr
+    assert "sub.fap:4:8: error: undefined" in invoke("run", "--check", "bad", "fap sub", status=1).stderr
 
 
 def test_a_program_with_no_runcom_builds_with_slip_if_it_calls_it(home, invoke, tmp_path):

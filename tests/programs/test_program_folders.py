@@ -6,7 +6,7 @@ from ctss._disk import sources
 from ctss._disk.names import FileName, from_host_name, to_host_name
 from ctss._disk.text import to_text
 from ctss._errors import BuildError
-from ctss._programs import mad
+from ctss._programs import mad, steps
 from ctss._programs.folder import ProgramFolder, find_folders, in_build_order
 
 CARDS = ["          R A REMARK", "START      READ FORMAT F, A,", "          1B", "           END OF PROGRAM"]
@@ -33,7 +33,7 @@ def test_cards_and_printouts_are_told_apart():
 
 
 def test_a_printout_becomes_cards():
-    cards = sources.printout_to_cards(PRINTOUT, "a.mad")
+    cards = sources.lay_out(PRINTOUT, "MAD", "a.mad")
     assert [card[10] for card in cards] == ["R", " ", "1", " "]
     assert cards[1][:28] == CARDS[1]
     assert cards[3][11:72].strip() == "X = " + "Y + " * 13 + "Z"
@@ -42,7 +42,7 @@ def test_a_printout_becomes_cards():
 
 def test_a_variable_called_r_is_not_a_remark():
     assert not sources.is_printout([f"{'':12}R = 5", f"{'':12}END OF PROGRAM"])
-    assert sources.printout_to_cards([f"{'':12}R = 5", f"{'':12}R ==== PART 2"], "a.mad")[0][10] == " "
+    assert sources.lay_out([f"{'':12}R = 5", f"{'':12}R ==== PART 2"], "MAD", "a.mad")[0][10] == " "
 
 
 @pytest.mark.parametrize(
@@ -89,7 +89,7 @@ def test_a_shortened_name_is_shortened_where_it_is_used(tmp_path):
         "square-root.mad": "\tinsert file shared_part",
         "shared_part.mad": "",
     }
-    texts = [to_text(words) for words in ProgramFolder.read(write(tmp_path, files)).files().values()]
+    texts = [to_text(words) for words in ProgramFolder.read(write(tmp_path, files)).program.files.values()]
     assert texts == ["MAD SQUARE\n", "", f"{'':11}INSERT FILE SHARED\n"]
 
 
@@ -119,7 +119,7 @@ def test_names_and_contents(tmp_path):
     }
     program = ProgramFolder.read(write(tmp_path / "my-program", files))
     assert program.account == "MYPROG"
-    texts = {str(name): to_text(words) for name, words in program.files().items()}
+    texts = {str(name): to_text(words) for name, words in program.program.files.items()}
     assert texts == {"MAKE RUNCOM": "MAD A\n", "A MAD": "\n".join(CARDS) + "\n", ".TAPE. 101": "(HI)\n"}
 
 
@@ -141,13 +141,13 @@ def test_only_folders_with_sources_and_a_runcom_count_and_libraries_come_first(t
         ({"a.txt": ""}, "no .mad or .fap file"),
         ({"square-root.mad": "", "square-sum.mad": ""}, "would both be SQUARE MAD"),
         ({"make.runcom": "", "x/a.mad": "", "y/a.mad": ""}, "would both be A MAD"),
-        ({"make.runcom": "mad a", "a.mad": "\n           X = Y; Z"}, "line 2, column 17"),
+        ({"make.runcom": "mad a", "a.mad": "\n           X = Y; Z"}, "a.mad:2:17: error"),
         (
             {"make.runcom": "mad a", "a.mad": f"{'':12}{'X' * 66:68}000010"},
-            "line 1: the statement does not fit",
+            "a.mad:1:78: error: the statement does not fit",
         ),
     ],
 )
 def test_faults_are_named(tmp_path, files, message):
     with pytest.raises(BuildError, match=message):
-        ProgramFolder.read(write(tmp_path, files)).files()
+        steps.check_cards(ProgramFolder.read(write(tmp_path, files)).program)

@@ -15,10 +15,10 @@ from ..._disk.masters import ACCOUNTS, reset_visitor
 from ..._errors import DiskError, Error, KitError
 from ..._notices import progress, warn
 from ..._paths import data_folder, for_shell, user_path
-from ..._programs.build import build
 from ..._programs.folder import ProgramFolder, in_build_order
 from ..._supervisor.boot import Operator
 from .. import provenance
+from ..building.build import build
 from ..installation import Installation
 from ..logins import VISITORS
 from ..recovery import salvage

@@ -57,7 +57,7 @@ class Kit:
 
     def digests(self) -> dict[str, str]:
         """The SHA-256 of each file that is used."""
-        used = [*self.paths.values(), *(path for program in self.programs for path in program.paths.values())]
+        used = [*self.paths.values(), *(path for program in self.programs for path in program.paths)]
         return {
             _as_published(p).relative_to(self.root).as_posix(): hashlib.sha256(p.read_bytes()).hexdigest()
             for p in sorted(used)

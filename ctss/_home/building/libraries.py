@@ -2,22 +2,24 @@
 
 from collections.abc import Container
 
-from .._disk.names import FileName
-from .._errors import BuildError
-from .._home.provenance import digest
-from .._home.service import Service
-from .._home.users import is_ours
-from .._notices import warn
-from . import recipe
-from .failures import NOT_UPDATED
-from .folder import libraries_loaded
-from .runcom import Commands, commands_of, read_if_any
+from ..._disk.names import FileName
+from ..._errors import BuildError
+from ..._notices import warn
+from ..._programs.failures import NOT_UPDATED
+from ..._programs.program import Commands, libraries_loaded
+from ..._programs.workspace import LIBRARIES, read_if_any
+from ..provenance import digest
+from ..service import Service
+from ..users import is_ours
+from .workspace import AccountWorkspace
 
 
 def digests(service: Service) -> dict[str, str]:
     """A digest of each library in the common files."""
-    names = (name for name in service.directory(recipe.LIBRARIES) if name.name2 == "BSS")
-    return {name.name1: digest(read_if_any(service, recipe.LIBRARIES, name)) for name in names}
+    common = AccountWorkspace(service, LIBRARIES)
+    return {
+        name.name1: digest(read_if_any(common, name)) for name in common.directory() if name.name2 == "BSS"
+    }
 
 
 def replace_published(service: Service, user: str, commands: Commands, printed: str) -> None:
@@ -28,8 +30,8 @@ def replace_published(service: Service, user: str, commands: Commands, printed: 
             raise BuildError(
                 f"UPDATE did not copy {name} to the common files. Delete any old copy there first."
             )
-        service.delete(recipe.LIBRARIES, [FileName(draft1, draft2)])
-        service.write(recipe.LIBRARIES, {name: service.read(user, name)})
+        service.delete(LIBRARIES, [FileName(draft1, draft2)])
+        service.write(LIBRARIES, {name: service.read(user, name)})
         warn(f"UPDATE does not replace a file, so the build has replaced {name} in the common files.")
 
 
@@ -39,7 +41,7 @@ def warn_of_stale_programs(service: Service, before: dict[str, str], built: Cont
     for name in service.accounts() if changed else ():
         if name in built or is_ours(name):
             continue
-        if stale := changed & libraries_loaded(commands_of(service, name)):
+        if stale := changed & libraries_loaded(AccountWorkspace(service, name).runcoms().commands):
             warn(
                 f"The program in {name} still has the old {' and '.join(sorted(stale))}. "
                 f"To give it the new: ctss build --user {name.lower()}"

@@ -1,19 +1,16 @@
 """What a build does to the files that are already in its account."""
 
-from collections.abc import Mapping
-
-from .._disk import text
-from .._disk.names import FileName
-from .._disk.sources import LANGUAGES
-from .._errors import BuildError
-from .._home.master_copies import has_master
-from .._home.provenance import Build, digest
-from .._home.service import Service
-from .._notices import warn
-from .._paths import for_shell
-from .folder import MAKE, ProgramFolder, inserted_files
-
-_PRODUCTS = ("BSS", "BCD", "SYMTB")  # of a compilation
+from ..._disk.names import FileName
+from ..._disk.sources import LANGUAGES
+from ..._errors import BuildError
+from ..._notices import warn
+from ..._paths import for_shell
+from ..._programs.folder import ProgramFolder
+from ..._programs.program import MAKE, Program, inserted_files
+from ..._programs.steps import PRODUCTS
+from ..master_copies import has_master
+from ..provenance import Build, digest
+from ..service import Service
 
 
 def check_name(program: ProgramFolder, last: Build | None) -> None:
@@ -28,16 +25,11 @@ def check_name(program: ProgramFolder, last: Build | None) -> None:
         )
 
 
-def make_way(
-    service: Service,
-    program: ProgramFolder,
-    files: Mapping[FileName, list[int]],
-    last: Build | None,
-) -> None:
+def make_way(service: Service, program: ProgramFolder, last: Build | None) -> None:
     """Delete what the folder no longer has. First keep a copy, if the folder is not where it came from."""
-    user = program.account
+    user, files = program.account, program.program.files
     present = {name for name, entry in service.directory(user).items() if not entry.target}
-    earlier = set(last.files) if last else _presumed_earlier(program, files, present)
+    earlier = set(last.files) if last else _presumed_earlier(program.program, present)
     gone = {name for name in (earlier & present) - files.keys() if not has_master(user, name)}
     at_stake = {name: digest(service.read(user, name)) for name in gone | (files.keys() & present)}
     at_stake = {name: old for name, old in at_stake.items() if name in gone or old != digest(files[name])}
@@ -60,17 +52,13 @@ def make_way(
         warn(f"This replaces {what}. A copy is kept. To go back to it: {back}")
     # The other sources' objects go too, lest a RUNCOM that has stopped compiling one still load it.
     compiled = {name.name1 for name in earlier if name.name2 in LANGUAGES}
-    service.delete(user, [*gone, *(n for n in present if n.name1 in compiled and n.name2 in _PRODUCTS)])
+    service.delete(user, [*gone, *(n for n in present if n.name1 in compiled and n.name2 in PRODUCTS)])
 
 
-def _presumed_earlier(
-    program: ProgramFolder, files: Mapping[FileName, list[int]], present: set[FileName]
-) -> set[FileName]:
+def _presumed_earlier(program: Program, present: set[FileName]) -> set[FileName]:
     """Where there is no record of a build: of what one may have left, only what this would use."""
     if MAKE not in present:
         return set()
     named = {word for words in program.commands for word in words}
-    inserted = {
-        file for name, cards in files.items() for file in inserted_files(name, text.from_cards(cards))
-    }
+    inserted = {file for name in program.texts for file in inserted_files(name, program.cards(name))}
     return {MAKE, *inserted, *(name for name in present if name.name2 in LANGUAGES and name.name1 in named)}

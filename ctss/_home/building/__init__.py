@@ -1,0 +1,1 @@
+"""Building on the stored system: accounts, keeping what is replaced, provenance and publishing."""

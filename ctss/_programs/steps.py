@@ -1,0 +1,157 @@
+"""The steps of a build, in any workspace: put the files, compile, load, and see that it all worked."""
+
+import re
+from collections.abc import Collection
+from itertools import pairwise
+
+from emu7094 import words_to_text
+
+from .._disk import text
+from .._disk.names import FileName
+from .._errors import BuildError
+from .._findings import Finding, errors, with_excerpts
+from .._notices import warn
+from . import diagnosis, recipe
+from .failures import COMPILE_ERROR, LOADERS, failure, load_error, runcom_finished
+from .program import MAKE, Commands, Program, compiled_by
+from .workspace import WAITING, Workspace, read_if_any
+
+PRODUCTS = ("BSS", "ABS", "BCD", "SYMTB")  # of a compilation
+_SAVED_HEADER = 36  # words, before a SAVED file's core
+_TIMES = re.compile(r"^(W +\d+\.\d|R \d*\.\d+\+\d*\.\d+)$\n?", re.MULTILINE)
+_CHORES = ("DELETE", "UPDATE", "RQUEST")  # RUNCOM carries on, whatever these say
+
+
+def check_cards(program: Program) -> None:
+    """Refuse a program that would not reach the compilers as it was written."""
+    found = []
+    for name in program.texts:
+        if program.needs(name):
+            found += program.faults(name)
+        elif faults := program.faults(name):
+            warn(f"Left out: {faults[0].file}, line {faults[0].line}: {faults[0].message}")
+    for name in program.modules:
+        if not "".join(program.cards(name)).strip():
+            path = program.texts[name].path
+            raise BuildError(f"{path} is empty. Save the program in it, or remove it.")
+    if found:
+        raise _failed("The program cannot be punched as it is written.", found)
+
+
+def build(workspace: Workspace, program: Program) -> str:
+    """Put a program in a workspace and build it. Returns what CTSS printed.
+
+    A module is not compiled again if its text is there unchanged, with its object deck.
+    """
+    check_cards(program)
+    present = workspace.directory()
+    changed = {name: new for name, new in program.files.items() if read_if_any(workspace, name) != new}
+    stale = {name for name in program.modules if not changed.keys().isdisjoint(program.parts(name))}
+    workspace.change(changed, [FileName(name.name1, kind) for name in stale for kind in PRODUCTS])
+    compiled = {n for n in program.modules if n not in stale and FileName(n.name1, "BSS") in present}
+    return make(workspace, program, compiled)
+
+
+def make(workspace: Workspace, program: Program, compiled: Collection[FileName] = ()) -> str:
+    """Build a program whose files are in the workspace. Without a MAKE RUNCOM, it is given one."""
+    if MAKE not in program.texts:
+        compiling = recipe.compiling(program.modules)
+        workspace.change({MAKE: text.to_cards(map(" ".join, compiling))})
+        printed = _type_all(workspace, program, [c for c in compiling if compiled_by(c) not in compiled])
+        runcoms, loading = recipe.loading(workspace, program.modules)
+        workspace.change({name: text.to_cards(map(" ".join, lines)) for name, lines in runcoms.items()})
+        return f"{printed}\n{_type_all(workspace, program, loading)}".strip("\n")
+    if compiled:
+        needed = [c for c in program.commands if compiled_by(c) not in compiled and c[:2] != ["DELETE", "*"]]
+        return _type_all(workspace, program, needed)
+    return obey(workspace, program)
+
+
+def obey(workspace: Workspace, program: Program, runcom: str = MAKE.name1) -> str:
+    """Run a RUNCOM.
+
+    RUNCOM comes back into core after every few commands, and for a remark. It knows to wait after LOAD, but
+    not after L or (MORE). When it has displaced the program for that reason, the loading is typed again.
+    """
+    printed, commands = workspace.type(f"runcom {runcom}"), program.commands_of(runcom)
+    _check_compiled(workspace, program, commands, printed)
+    is_finished = runcom_finished(printed, runcom)
+    is_displaced = "ILLEGAL SEQUENCE" in printed or (is_finished and _saved_nothing(workspace, commands))
+    first = next((n for n, words in enumerate(commands) if words[0] in LOADERS), None)
+    if is_displaced and first is not None and not load_error(printed):
+        warn(
+            "RUNCOM took the program out of core before SAVE, so the commands from "
+            f"`{' '.join(commands[first][:2])}` on were typed again. For `runcom {runcom.lower()}` to work "
+            "under CTSS, put the loading and SAVE in a RUNCOM of their own, and run that from this one."
+        )
+        printed = re.sub(r"(?s)\n[^\n]*ILLEGAL SEQUENCE.*", "", printed)
+        return f"{printed}\n{_type_all(workspace, program, commands[first:])}"
+    if not is_finished or load_error(printed):
+        raise _stopped(workspace, program, f"RUNCOM {runcom}", printed)
+    _check_saved(workspace, commands)
+    return printed
+
+
+def _type_all(workspace: Workspace, program: Program, commands: Commands) -> str:
+    """As RUNCOM does, it carries on after a compile error, but no further than the compiling."""
+    printed = ""
+    for n, words in enumerate(commands):
+        said = _TIMES.sub("", workspace.type(" ".join(words))).strip("\n")
+        printed += f"{said}\n" if said else ""
+        may_stop = not COMPILE_ERROR.search(said) and words[0] not in _CHORES
+        if may_stop and (failure(words, said) or said.endswith(WAITING)):
+            _check_compiled(workspace, program, commands[:n], printed)
+            raise _stopped(workspace, program, " ".join(words), said)
+    _check_compiled(workspace, program, commands, printed)
+    _check_saved(workspace, commands)
+    return printed.rstrip("\n")
+
+
+def _failed(what: str, findings: list[Finding], said: str = "") -> BuildError:
+    findings = sorted(set(findings))
+    lines = [f"{what} Mend this and build again:", with_excerpts(findings), said]
+    return BuildError("\n".join(filter(None, lines)), findings)
+
+
+def _check_compiled(workspace: Workspace, program: Program, commands: Commands, printed: str) -> None:
+    if error := COMPILE_ERROR.search(printed):
+        found = errors(diagnosis.of_commands(workspace, program, commands))
+        last = "\n".join(printed[: error.end()].splitlines()[-8:])
+        raise _failed("The program did not compile.", found, error[1] if found else last)
+
+
+def _stopped(workspace: Workspace, program: Program, command: str, printed: str) -> BuildError:
+    said = load_error(printed) or "\n".join(printed.splitlines()[-12:])
+    if "\n NEED " in f"\n{printed}":
+        said += "\nNEED names routines that are called, and that nothing loaded defines."
+    return _failed(f"`{command}` stopped early.", [], said)
+
+
+def _check_saved(workspace: Workspace, commands: Commands) -> None:
+    if name := _saved_nothing(workspace, commands):
+        raise BuildError(f"{name} does nothing: no program was in core at SAVE. Put LOAD just before it.")
+
+
+def _saved_nothing(workspace: Workspace, commands: Commands) -> FileName | None:
+    """A file in which SAVE left empty core, or RUNCOM itself."""
+    for load, save in pairwise([[""], *commands]):
+        if save[0] != "SAVE" or not save[1:]:
+            continue
+        name = FileName(save[1][-6:], "SAVED")
+        renamed = (FileName(*c[3:5]) for c in commands if c[:3] == ["RENAME", *name] and c[4:])
+        for file in (name, *renamed):
+            saved = read_if_any(workspace, file)
+            may_be_runcom = not load[0].endswith("LOAD")  # a program may have those words of its own
+            if saved and (
+                not saved[0] & 0o77777
+                or (may_be_runcom and " HAS BEEN RUN" in words_to_text(saved[_SAVED_HEADER:]))
+            ):
+                return file
+    return None
+
+
+def saved_programs(workspace: Workspace, commands: Commands) -> list[str]:
+    """Those that these commands have left."""
+    names = (c[-1][-6:] for c in commands if (c[0], len(c)) in (("SAVE", 2), ("LDABS", 3)))
+    present = workspace.directory()
+    return [name for name in dict.fromkeys(names) if FileName(name, "SAVED") in present]
