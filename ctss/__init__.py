@@ -20,12 +20,14 @@ from ._version import VERSION as __version__
 if TYPE_CHECKING:
     from ._eliza.record import Turn
     from ._home.conversation import Conversation
+    from ._match.match import Match
     from ._session import Session
     from ._system import FileInfo, System
 else:
     _MODULES = {
         "Conversation": "_home.conversation",
         "FileInfo": "_system",
+        "Match": "_match.match",
         "Session": "_session",
         "System": "_system",
         "Turn": "_eliza.record",
@@ -50,6 +52,7 @@ __all__ = [
     "FileInfo",
     "FullError",
     "HungUpError",
+    "Match",
     "NotInstalledError",
     "ReplayError",
     "ScriptError",

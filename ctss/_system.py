@@ -4,6 +4,7 @@ import atexit
 import os
 import threading
 import time
+from collections.abc import Iterable
 from contextlib import nullcontext
 from dataclasses import dataclass
 from datetime import datetime
@@ -26,6 +27,7 @@ from ._session import Session, Typist
 
 if TYPE_CHECKING:
     from ._debugger.session import Debugger
+    from ._match.match import Match
 
 
 @dataclass(frozen=True)
@@ -90,10 +92,11 @@ class System:
         version: int | None = None,
         raw: bool = False,
         skip_loading: bool = False,
+        account: str | None = None,
     ) -> Conversation:
         """Start a conversation, with a script's number, file or text. `raw` types each input as given."""
         began, conversations = time.monotonic(), self._conversations
-        conversation = conversations.start(conversations.select(script, version), raw)
+        conversation = conversations.start(conversations.select(script, version, account), raw)
         if self._authentic and not skip_loading:
             time.sleep(max(0, began + conversation.template.cost.seconds - time.monotonic()))
         return conversation
@@ -107,6 +110,22 @@ class System:
     ) -> Conversation:
         """Carry on a saved conversation. Raises ReplayError if ELIZA would now have answered differently."""
         return self._conversations.resume(Record.read(user_path(path)), script, accept_changes)
+
+    def match(
+        self,
+        transcript: str | os.PathLike[str],
+        *,
+        scripts: Iterable[int | str | os.PathLike[str]] = (),
+        accounts: Iterable[str] = (),
+    ) -> "Match":
+        """Find which ELIZA wrote a transcript, which is a file's path, or else text of several lines."""
+        from ._match.match import match, read_file  # most programs never need it
+
+        if isinstance(scripts, str) or isinstance(accounts, str):
+            raise TypeError("scripts and accounts must be lists, not str")
+        if isinstance(transcript, str) and "\n" in transcript:
+            return match(self._conversations, transcript, "the transcript", scripts, accounts)
+        return match(self._conversations, read_file(transcript), Path(transcript).name, scripts, accounts)
 
     def login(self, user: str, password: str | None = None) -> Session:
         """Log in. With no password you are let in as the disks' owner, even if the user is already on."""

@@ -66,7 +66,8 @@ def _reasons(turn: Turn) -> list[tuple[str, str]]:
 class AsJson(TurnPrinter):
     def begin(self, doctor: Conversation) -> None:
         names = "greeting", "version", "script", "system"
-        click.echo(json.dumps({name: getattr(doctor, name) for name in names}))
+        account = {"account": doctor.account} if doctor.account else {}
+        click.echo(json.dumps({name: getattr(doctor, name) for name in names} | account))
 
     def show(self, number: int, turn: Turn) -> None:
         fields = {name: value for name, value in to_json(turn).items() if name != "why"}

@@ -37,6 +37,7 @@ _ACCEPT = "The file has not been touched. Add --accept-changes to go on with tod
 @click.option(
     "--script", metavar="N|FILE", help="A script's number (100, 200, 300), or a script or rule file."
 )
+@click.option("--account", metavar="NAME", help="Talk to the ELIZA that was built in this account.")
 @click.option("--raw", is_flag=True, help="Type each line exactly as given: ? and @ wipe it out, as in 1965.")
 @click.option("--why", is_flag=True, help="Show how each reply was made.")
 @click.option("--json", "as_json", is_flag=True, help="Print an object a line.")
@@ -52,6 +53,7 @@ def eliza(
     kit: str | None,
     version: str | None,
     script: str | None,
+    account: str | None,
     raw: bool,
     why: bool,
     as_json: bool,
@@ -68,8 +70,14 @@ def eliza(
     if as_json and as_csv:
         raise click.UsageError("Give --json or --csv, not both.")
     record = Record.read(user_path(resume)) if resume else None
-    if record and (version not in (None, str(record.version)) or raw > record.raw):
-        raise click.UsageError("A conversation resumes as it was begun. Leave out --version and --raw.")
+    if record and (
+        version not in (None, str(record.version))
+        or raw > record.raw
+        or (account and account.upper()) not in (None, record.account)
+    ):
+        raise click.UsageError(
+            "A conversation resumes as it was begun. Leave out --version, --account and --raw."
+        )
     outputs = [user_path(path) for path in (save, save_script, csv_file) if path]
     if len(set(outputs)) < len(outputs):
         raise click.UsageError("Give --save, --save-script and --save-csv a file each.")
@@ -80,7 +88,7 @@ def eliza(
     if record:
         doctor = _resume(conversations, record, script, accept_changes)
     else:
-        doctor = conversations.start(conversations.select(script, int(version or 0) or None), raw)
+        doctor = conversations.start(conversations.select(script, int(version or 0) or None, account), raw)
     with doctor, suppress(KeyboardInterrupt):
         _introduce(doctor, keys)
         saver = _Saver(doctor, save)
@@ -142,7 +150,8 @@ def _introduce(doctor: Conversation, keys: Keys) -> None:
     except ScriptError as error:  # an old record's script, which still shows its turns
         return warn(str(error))
     if selection.warning:
-        warn(f"{selection.warning} It was {selection.origin}. Script {doctor.script}.")
+        origin = "" if selection.account else f" It was {selection.origin}."
+        warn(f"{selection.warning}{origin} Script {doctor.script}.")
     elif doctor.system != "ctss":
         progress(f"{bare.NOTICE} Script {doctor.script}.")
     else:

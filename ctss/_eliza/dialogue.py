@@ -47,6 +47,7 @@ class Dialogue:
         self._is_closed = False
         self.version, self.script = record.version, record.script
         self.system, self.greeting = record.system, record.greeting
+        self.account = record.account
         self._show_last_turn()
 
     def _show_last_turn(self) -> None:

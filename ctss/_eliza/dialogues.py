@@ -5,8 +5,12 @@ from collections.abc import Callable
 from typing import Generic, TypeVar
 from weakref import WeakSet
 
-from .._errors import FullError, ReplayError, ScriptError
+from emu7094 import Disks
+
+from .._errors import HOW_TO_INSTALL, FullError, NotInstalledError, ReplayError, ScriptError
+from .._store import MACHINE, STORE
 from .._version import VERSION
+from .built import built_edition
 from .dialogue import Dialogue
 from .edition import Edition
 from .record import Record, Turn
@@ -30,11 +34,27 @@ class Dialogues(Generic[_Kind]):
     def __len__(self) -> int:
         return len(self._open)
 
-    def select(self, script: ScriptChoice = None, version: int | None = None) -> Selection:
-        return select(self.edition(), version, script)
+    def select(
+        self, script: ScriptChoice = None, version: int | None = None, account: str | None = None
+    ) -> Selection:
+        return select(self.edition_of(account), version, script)
 
     def select_recorded(self, record: Record) -> Selection:
-        return select_recorded(self.edition(), record)
+        return select_recorded(self.edition_of(record.account), record)
+
+    def edition_of(self, account: str | None) -> Edition | None:
+        """The installed system, or the same with the ELIZA that was built in an account."""
+        edition = self.edition()
+        if account is None:
+            return edition
+        if edition is None:
+            raise NotInstalledError(f"Accounts come with CTSS. {HOW_TO_INSTALL}")
+        built = built_edition(edition, self.clean_disks(edition), account)
+        return STORE.made((edition, account.upper(), repr(built.catalog)), lambda: built, 4 * MACHINE)
+
+    def clean_disks(self, edition: Edition) -> Disks:
+        """As they are now. An edition is not renewed when only an account's files change."""
+        return edition.disks.fork()
 
     def check_ready(self) -> None:
         """Raise the error that a visitor who asked for nothing special would get."""
@@ -56,6 +76,7 @@ class Dialogues(Generic[_Kind]):
             script_digest=selection.script_digest,
             release=VERSION,
             kit=selection.edition.catalog.kit if selection.edition else None,
+            account=selection.account,
         )
         return self.admit(record, selection)
 
@@ -66,7 +87,7 @@ class Dialogues(Generic[_Kind]):
         as it was, and the error is raised when it is spoken to.
         """
         if script is not None:
-            return self.replay(self.select(script, record.version), record, accept_changes)
+            return self.replay(self.select(script, record.version, record.account), record, accept_changes)
         try:
             return self.replay(self.select_recorded(record), record, accept_changes)
         except (ReplayError, ScriptError):

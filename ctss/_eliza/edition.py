@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 from emu7094 import Disks
 
+from .._disk.masters import Files
 from .._host import Host
 
 
@@ -21,6 +22,17 @@ class Catalog:
     kit: str | None
 
 
+@dataclass(frozen=True)
+class Built:
+    """An ELIZA that was built in an account."""
+
+    account: str
+    #: The first name of its SAVED file.
+    name: str
+    #: The program and the account's own scripts, under the names by which a visitor runs them.
+    files: Files
+
+
 @dataclass(frozen=True, eq=False)
 class Edition:
     """A change to the catalog makes a new one."""
@@ -31,3 +43,5 @@ class Edition:
     #: Gives the disks as they were before anyone had used them, if those have been kept.
     as_installed: Callable[[], Disks | None]
     host: Host
+    #: If so, it stands in the catalog in place of the installed programs.
+    built: Built | None = None

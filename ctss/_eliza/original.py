@@ -40,7 +40,7 @@ def is_in_lesson(reply: str) -> bool:
 
 class Original(Program):
     version, account, title, default_tape = 1965, "ELIZA", "Weizenbaum's 1965 ELIZA", 100
-    minds_digits = True
+    minds_digits, turn_counter = True, "LIMIT"
     most_work = 100_000_000  # a reply takes 0.2 million, but 260 patterns on the longest line take over 20
 
     def commands(self, tape: int) -> list[str]:

@@ -23,6 +23,8 @@ class Program(ABC):
     account: str
     title: str
     default_tape: int
+    #: The variable that counts turns from 1 to 4. A memory comes back only at 4.
+    turn_counter: str
     #: The instructions that one input may take before the program is taken to be in a loop.
     most_work: int
     #: Whether a number damages its lists. If so, numbers are typed in words unless digits are asked for.

@@ -31,7 +31,7 @@ def _is_question(typed: str) -> bool:
 
 class Published(Program):
     version, account, title, default_tape = 1966, "DOCTOR", "our 1966 ELIZA", 300
-    most_work = INSTRUCTION_LIMIT
+    most_work, turn_counter = INSTRUCTION_LIMIT, "TURN"
 
     def commands(self, tape: int) -> list[str]:
         return [f"r doctor {tape}"]

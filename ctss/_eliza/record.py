@@ -79,6 +79,8 @@ class Record:
     #: Our version, and a digest of the kit's files.
     release: str | None = None
     kit: str | None = None
+    #: In which the program was built, if it is not an installed one.
+    account: str | None = None
     turns: list[Turn] = field(default_factory=list)
 
     def to_json(self) -> dict[str, Any]:

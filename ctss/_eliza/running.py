@@ -5,12 +5,15 @@ from dataclasses import replace
 from itertools import chain
 from typing import Self
 
+from emu7094 import CORE_B
+
 from .._line import LoopingError, State, trim
 from .._supervisor.guest import Guest, run_until_input
 from .cost import Cost
 from .explain.inference import with_clauses, with_origin
 from .record import Turn
 from .selection import Selection
+from .source_maps import source_map
 from .template import READY, template_for
 
 _AGAIN = "ELIZA has been started again, and has forgotten the conversation."
@@ -76,6 +79,22 @@ class RunningEliza:
         return replace(
             turn, why=vars(why) if why else None, misfire=self._program.misfire(turn.reply, why, heard)
         )
+
+    @property
+    def turn_count(self) -> int:
+        """From 1 to 4, as the program has it. Raises LookupError if it has no such variable."""
+        return self.guest.machine.core[self._turn_counter]
+
+    @turn_count.setter
+    def turn_count(self, count: int) -> None:
+        """As if other turns had been taken. A conversation's record could not replay this."""
+        self.guest.machine.core[self._turn_counter] = count
+
+    @property
+    def _turn_counter(self) -> int:
+        edition, program = self._selection.edition, self._program
+        main = source_map(edition, program.account, only_main=True).main
+        return (CORE_B if edition else 0) + (main.variables if main else {})[program.turn_counter].address
 
     def _ask(self, lines: list[str]) -> tuple[str, str | None]:
         """What was printed, and what went wrong. One line at a time, lest CTSS take the rest for commands."""

@@ -58,15 +58,23 @@ class Selection:
             return self.script.source
         if self.cards or not self.edition:
             return "".join(f"{card}\n" for card in self.cards)
-        files = FileSystem(self.edition.disks)
-        tapes = (name for name in files.directory(PORTER) if name.name1 == TAPE and name.name2.isdigit())
-        return text.to_text(files.read(PORTER, next(n for n in tapes if int(n.name2) == self.tape))) or ""
+        files, own = FileSystem(self.edition.disks), self.edition.built.files if self.edition.built else {}
+        tapes = (
+            name for name in [*own, *files.directory(PORTER)] if name.name1 == TAPE and name.name2.isdigit()
+        )
+        name = next(name for name in tapes if int(name.name2) == self.tape)
+        return text.to_text(own[name] if name in own else files.read(PORTER, name)) or ""
 
     @property
     def script_digest(self) -> str:
         if self.edition and not self.cards:
             return self.edition.catalog.tapes[self.tape]
         return hashlib.sha256("\n".join(self.cards).encode()).hexdigest()[:16]
+
+    @property
+    def account(self) -> str | None:
+        """In which the program was built, if it is not an installed one."""
+        return self.edition.built.account if self.edition and self.edition.built else None
 
     @property
     def origin(self) -> str | None:
@@ -76,9 +84,12 @@ class Selection:
     @property
     def warning(self) -> str | None:
         """For any visitor, so it names no folder of this computer."""
-        return (
-            self.origin and f"This is not {self.program.title}, but a program that has been put in its place."
+        other = (
+            f"the program that was {self.origin}"
+            if self.account
+            else "a program that has been put in its place"
         )
+        return self.origin and f"This is not {self.program.title}, but {other}."
 
 
 @cache
@@ -93,14 +104,20 @@ def tapes(catalog: Catalog | None) -> list[int]:
 
 
 def versions(catalog: Catalog | None) -> list[int]:
-    return list(PROGRAMS) if catalog and ORIGINAL.account in catalog.programs else [PUBLISHED.version]
+    return [v for v, one in PROGRAMS.items() if catalog and one.account in catalog.programs] or [
+        PUBLISHED.version
+    ]
 
 
 def select(edition: Edition | None, version: int | str | None, choice: ScriptChoice) -> Selection:
     """Unless a version is named, a script of one's own goes to the 1966 program, which obeys all of it."""
-    catalog, script = edition.catalog if edition else None, _read(choice)
+    catalog, script = edition.catalog if edition else None, read_choice(choice)
+    if edition and edition.built and str(version) not in ("None", str(only := versions(catalog)[0])):
+        raise ScriptError(
+            f"The program in {edition.built.account} is of the {only} kind. Leave the version out."
+        )
     if not isinstance(script, int | None):
-        program = program_of(catalog, version or PUBLISHED.version)
+        program = program_of(catalog, version or versions(catalog)[-1])
         return Selection(
             edition, program, OWN_TAPE, tuple(script.cards(program.version)), script, script.name
         )
@@ -146,7 +163,7 @@ def program_of(catalog: Catalog | None, version: int | str) -> Program:
     return program
 
 
-def _read(choice: ScriptChoice) -> "Script | int | None":
+def read_choice(choice: ScriptChoice) -> "Script | int | None":
     if not isinstance(choice, str | os.PathLike):
         return choice
     if isinstance(choice, str) and choice.removeprefix("-").isdecimal():

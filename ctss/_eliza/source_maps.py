@@ -17,6 +17,12 @@ def source_map(edition: Edition | None, account: str, only_main: bool = False) -
     """A whole program's takes a second or so to make. Its main program's takes much less."""
     if edition is None:
         return stand_alone_map()
+    if built := edition.built:
+        from .._programs.maps.mapping import map_program  # slow to import
+
+        return STORE.made(
+            edition, partial(map_program, edition.disks, built.account, built.name, edition.host), _SIZE
+        )
     return STORE.made(
         (edition, account, only_main), partial(_installed_map, edition, account, only_main), _SIZE
     )

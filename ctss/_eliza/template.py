@@ -49,7 +49,7 @@ def template_for(selection: Selection) -> Template:
 def _find(selection: Selection) -> Template:
     if not (edition := selection.edition):
         return on_bare_machine(selection)
-    if selection.cards:  # a visitor's own text is never written to the host
+    if selection.cards or edition.built:  # a person's own work is never written to the host
         return under_ctss(selection, edition)
     key = f"template {edition.disks.digest()} {selection.program.account} {selection.tape}"
     if kept := edition.host.read_cache(key):
@@ -65,7 +65,8 @@ def on_bare_machine(selection: Selection) -> Template:
 
 def under_ctss(selection: Selection, edition: Edition) -> Template:
     program, cards = selection.program, selection.cards
-    files = {FileName(TAPE, str(selection.tape)): text.to_cards(cards)} if cards else {}
+    files = {**(edition.built.files if edition.built else {})}
+    files |= {FileName(TAPE, str(selection.tape)): text.to_cards(cards)} if cards else {}
     guest = private.log_in(edition.disks, edition.host.now(), files=files)
     before, printed = Cost.so_far(guest.machine), guest.login_message
     paper = [("system", guest.dial_message), ("command", f"login {guest.account.name.lower()}")]
@@ -81,7 +82,7 @@ def under_ctss(selection: Selection, edition: Edition) -> Template:
                 f"The {program.version} ELIZA could not load the script {selection.script_name}. "
                 f"{cure} It printed:\n{READY.sub('', trim(printed))[:500]}"
             )
-            if selection.origin:
+            if selection.origin and not edition.built:
                 error.add_note(f"It was {selection.origin}.")
             raise error
     greeting = program.reply_in(trim(printed))

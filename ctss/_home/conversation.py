@@ -106,6 +106,11 @@ class Conversations(Dialogues[Conversation]):
                 )
             return self._edition
 
+    def clean_disks(self, edition: Edition) -> Disks:
+        with self._connect() as service:
+            assert service  # there is an edition
+            return service.clean_disks()
+
     def _as_installed(self) -> Disks | None:
         with self._connect() as service:
             return service.installed_disks() if service else None

@@ -42,7 +42,7 @@ class ElizaSession:
 
     def started(self) -> Started:
         template = self.dialogue.template
-        self._panel.light(template.guest.machine)
+        self._panel.light(self.dialogue)
         return {
             "heading": replace(self.dialogue.record, script_text=None, turns=[]).to_json(),
             "opening": opening(self.dialogue),
@@ -98,6 +98,10 @@ def begin(dialogues: Dialogues[Any], request: Start) -> Callable[[], Dialogue]:
     heading: Message = {"version": request["version"], "script": request.get("tape", label(request))}
     heading |= {"script_text": request.get("text", "")} | ({"cards": None} if accepts else {})
     record = Record.from_json(request.get("record", {"turns": []}) | heading, "That")
+    if record.account is not None:  # a visitor may not run what is in someone's account
+        raise Error(
+            "That conversation was with a program of someone's own. `ctss eliza --resume` carries it on."
+        )
     if len(record.turns) > MOST_TURNS or any(len(turn.say) > LONGEST_INPUT for turn in record.turns):
         raise Error(_TOO_LONG_TO_REPLAY)
     template_for(selection := dialogues.select_recorded(record))

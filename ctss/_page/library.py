@@ -4,21 +4,29 @@ import base64
 from dataclasses import asdict
 from typing import Any
 
-from .._errors import ScriptError
+from .._errors import Error, ScriptError
 from .._scripts import Entry, FaultyScript, parse_script
 from .._scripts.model import Dictionary, spaced
 from .._scripts.problems import Refusal
 from .._scripts.text import text_of
 from .._scripts.written import WrittenEntry
+from .messages import MISUNDERSTOOD
 
 _MOST_PROBLEMS = 200
+
+
+def file_bytes(encoded: str) -> bytes:
+    try:
+        return base64.b64decode(encoded)
+    except ValueError:
+        raise Error(MISUNDERSTOOD) from None
 
 
 def decode(encoded: str) -> str:
     """The text of a dropped file, read as `ctss script check` would read it."""
     try:
-        return text_of(base64.b64decode(encoded))
-    except (Refusal, ValueError) as refusal:
+        return text_of(file_bytes(encoded))
+    except Refusal as refusal:
         raise ScriptError(str(refusal)) from None
 
 

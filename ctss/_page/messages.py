@@ -7,7 +7,7 @@ A page has one session at most: a conversation with ELIZA, or a plain line to CT
 
 from functools import cache
 from types import UnionType
-from typing import Any, Literal, NotRequired, TypedDict, get_args, get_origin, get_type_hints
+from typing import Any, Literal, NotRequired, TypedDict, get_args, get_origin, get_type_hints, is_typeddict
 
 #: A JSON object. Records and turns are as `ctss/_eliza/record.py` saves them.
 Message = dict[str, Any]
@@ -156,6 +156,19 @@ class LaidOpen(TypedDict):
     text: NotRequired[str]
 
 
+class ToMatch(File):
+    """A transcript, and any scripts of one's own to try beside the installed ones."""
+
+    name: str
+    scripts: NotRequired[list[ScriptChoice]]
+
+
+class Matched(TypedDict):
+    #: As `ctss match --json` prints it, and the page that `--html` writes.
+    ranking: Message
+    html: str
+
+
 class Watch(TypedDict):
     on: bool
 
@@ -214,6 +227,7 @@ REQUESTS: dict[str, tuple[type, type]] = {
     "replay": (Start, Replayed),
     "decode": (File, Text),
     "script": (ScriptChoice, LaidOpen),
+    "match": (ToMatch, Matched),
     "watch": (Watch, Nothing),  # whether to be sent the panel
 }
 
@@ -257,14 +271,15 @@ def is_understood(request: Message) -> bool:
     """Whether it is one of `REQUESTS`, with fields of the declared types. Any others are ignored."""
     if not isinstance(name := request.get("do"), str) or name not in REQUESTS:
         return False
-    declared: Any = REQUESTS[name][0]
-    return declared.__required_keys__ <= request.keys() and all(
-        _fits(request[field], kind) for field, kind in _fields(declared).items() if field in request
-    )
+    return _fits(request, REQUESTS[name][0])
 
 
 def _fits(value: Any, kind: Any) -> bool:
     outer = get_origin(kind) or kind
     if outer is UnionType:
         return any(_fits(value, choice) for choice in get_args(kind))
+    if is_typeddict(kind):
+        fields = _fields(kind)
+        is_whole = type(value) is dict and kind.__required_keys__ <= value.keys()
+        return is_whole and all(_fits(value[name], fields[name]) for name in fields.keys() & value.keys())
     return type(value) is outer and (outer is not list or all(_fits(item, *get_args(kind)) for item in value))

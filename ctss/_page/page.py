@@ -9,6 +9,7 @@ from .._eliza import selection
 from .._eliza.dialogue import Dialogue
 from .._eliza.dialogues import Dialogues
 from .._errors import Error, HungUpError, ReplayError
+from .._scripts import parse_script
 from . import library, messages
 from .eliza_session import ElizaSession, Transcript, begin, label, opening
 from .line_session import LineSession
@@ -28,6 +29,9 @@ class OwnFiles(Protocol):
     def put(self, user: str | None, name: str, data: bytes, replace: bool) -> messages.Placed: ...
 
     def backup(self) -> bytes: ...
+
+
+_MOST_TO_MATCH = 8  # scripts
 
 
 class Room(Protocol):
@@ -194,6 +198,16 @@ class Page:
             return library.lay_open(request.get("text", ""), label(request))
         source = self._room.dialogues.select(request["tape"]).script_text
         return library.lay_open(source, "tape") | {"text": source}
+
+    def _do_match(self, request: messages.ToMatch) -> messages.Matched:
+        from .._match.match import match  # most visitors never need it
+
+        if len(own := request.get("scripts", [])) > _MOST_TO_MATCH:
+            raise Error(f"At most {_MOST_TO_MATCH} scripts of your own can be tried at once. Choose fewer.")
+        scripts = [parse_script(script.get("text", ""), label(script)) for script in own]
+        name, data = label({"name": request["name"]}), library.file_bytes(request["base64"])
+        found = match(self._room.dialogues, data, name, scripts)
+        return {"ranking": found.to_json(), "html": found.to_html()}
 
     def _do_watch(self, request: messages.Watch) -> None:
         self._room.show_panel(request["on"])

@@ -2,6 +2,7 @@
 
 from emu7094 import Machine
 
+from .._eliza.dialogue import Dialogue
 from .._supervisor.lamps import Lamps, Reading
 from .messages import PanelEvent
 
@@ -16,9 +17,11 @@ class Panel:
         self._lamps, self._instructions = Lamps(), 0  # of the conversations
         self._sampled: Machine | None = None
 
-    def light(self, template: Machine) -> None:
-        """Until a turn has been sampled, the lamps show a machine that waits for its first line."""
-        self._lamps.light(template)
+    def light(self, dialogue: Dialogue) -> None:
+        """If the lamps are still dark, sample a turn on a copy of the conversation's machine."""
+        if self.is_watched and self._lamps.are_dark:
+            self.watch((eliza := dialogue.eliza_after(0)).guest.machine)
+            eliza.take(eliza.input_for("Hello"))
 
     def watch(self, machine: Machine) -> None:
         """A machine is about to take a turn. Sampling slows it, so one for each reading is enough."""

@@ -58,13 +58,9 @@ class Lamps:
         seen = self._watched[machine] = _Seen(machine.instructions, machine.channel_requests[:CHANNELS])
         machine.probe(partial(self._sample, machine, seen))
 
-    def light(self, machine: Machine) -> None:
-        """If the lamps are still dark, show the registers of a machine that holds nobody's typing."""
-        if not self._reading.lamps["core"].strip("0"):
-            registers = zip(WIDTHS.items(), _registers(machine), strict=True)
-            self._reading = replace(
-                self._reading, lamps={n: _glow([value], width) for (n, width), value in registers}
-            )
+    @property
+    def are_dark(self) -> bool:
+        return not self._samples and not self._reading.lamps["core"].strip("0")
 
     def forget(self) -> None:
         """Stop sampling. The lamps stay as they are."""

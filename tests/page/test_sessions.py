@@ -168,6 +168,15 @@ def test_a_reply_does_not_wait_for_turns_that_loop(site, monkeypatch):
 
 def test_the_lamps_are_lit_before_the_first_reply(site):
     caller = site.call()
-    caller.start()
     caller.ask("watch", on=True)
-    assert caller.wait_for("panel")["lamps"]["ic"].strip("0")
+    caller.start()
+    while sum(lamp != "0" for lamp in caller.wait_for("panel")["lamps"]["ic"]) < 8:
+        pass
+
+
+def test_a_dropped_transcript_is_matched(site, garden):
+    text = base64.b64encode(b"> Rain\nWHAT ELSE IS GROWING\n").decode()
+    caller, scripts = site.call(), [{"name": "garden", "text": garden}]
+    answer = caller.ask("match", name="talk", base64=text, scripts=scripts)
+    assert answer["ranking"]["candidates"][0]["script"] == "garden" and "<svg" in answer["html"]
+    assert "not understood" in caller.ask("match", name="talk", base64=text, scripts=[{"text": 1}])["error"]
