@@ -26,6 +26,7 @@ READER, PUNCH, PRINTER, TAPE = 0o321, 0o341, 0o361, 0o200  # addresses; a tape's
 #: Instruction times that an instant channel waits for RCH after a select, and for LCH after an IOxT.
 GRACE = 100
 _LCH_WINDOW = 2  # with true timing: enough for an LCH that is already waiting
+_BACKSPACE_START = 100  # instruction times; a guess above the 30 that CTSS's tape adapter, TPAP2H, needs
 _DRIVES = range(TAPE + 1, TAPE + 11)
 _OCTAL = Field("{:o}".format, lambda text: int(text, 8))
 _NO_UNIT = Unit()
@@ -58,6 +59,8 @@ class DataChannel(Channel, kind="7607"):
     _writing: Flag = False
     _record_passed: Flag = False
     _trap_due: Flag = False
+    #: A drive that was told to backspace, and the time by the processor's clock at which it starts to move.
+    _backspacing: Annotated[tuple[int, int] | None, optional(row(_OCTAL, COUNT))] = None
     # The record, while there is one
     _length: Annotated[int | None, optional(COUNT)] = None
     _position: Count = 0
@@ -75,7 +78,9 @@ class DataChannel(Channel, kind="7607"):
         self.units.update({address: TapeDrive() for address in _DRIVES})
 
     def _loaded(self) -> None:
-        if not self.units.keys() >= {*_DRIVES, self._selected} - {None}:
+        if not self.units.keys() >= {*_DRIVES, self._selected, self._backspacing and self._backspacing[0]} - {
+            None
+        }:
             raise ValueError("a unit is missing")
 
     def plug_in(self, number: int, cpu: Cpu, core: memoryview, schedule: Schedule) -> None:
@@ -182,7 +187,9 @@ class DataChannel(Channel, kind="7607"):
     def reset(self) -> None:
         if self._length is not None:
             self._close_record()
-        self._queued = None
+        if self._backspacing and self.cpu.clock < self._backspacing[1]:
+            self.units[self._backspacing[0]].cancel_backspace()  # CTSS's way to test that a drive is ready
+        self._queued = self._backspacing = None
         self._release()
         super().reset()
 
@@ -192,6 +199,7 @@ class DataChannel(Channel, kind="7607"):
         """Go on if the unit has become ready."""
         if self._state is not _State.UNIT_NOT_READY or not self._unit.ready:
             return
+        self._backspacing = None
         if self._request in _TRANSFERS:
             self._state, self._writing = _State.AWAITING_RCH, self._request == Request.WRS
             self._first_word_us = self._unit.first_word_us(self.schedule.now_us)
@@ -206,6 +214,8 @@ class DataChannel(Channel, kind="7607"):
         unit.free_us = max(unit.free_us, self.schedule.now_us)
         if not unit.move(self._request, self._unit_address):
             self.cpu.beginning_of_tape |= self.bit
+        elif self._request == Request.BSR and self._selected is not None:
+            self._backspacing = self._selected, self.cpu.clock + _BACKSPACE_START
         if marking and unit.past_end:
             self.cpu.end_of_tape |= self.bit
         if marking and (delay := self._delay(unit.free_us)):

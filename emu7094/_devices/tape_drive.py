@@ -140,6 +140,10 @@ class TapeDrive(Unit, kind="729"):
         self.free_us += abs(self._inches - start) * inch_us
         return moved
 
+    def cancel_backspace(self) -> None:
+        if self.position < len(self._records):
+            self._pass(self._records[self.position], +1)
+
     def _backspace(self, to_mark: bool) -> bool:
         self.position = min(self.position, len(self._records))
         while self.position:

@@ -59,6 +59,9 @@ class Unit(Device):
         """Pulse an exit hub of the control panel; hub 0 tests the entry hub."""
         return False
 
+    def cancel_backspace(self) -> None:
+        """The channel was reset before the last backspace had begun."""
+
     def first_word_us(self, now_us: float) -> float:
         """When a record that is asked for now will start."""
         return now_us

@@ -90,3 +90,12 @@ def test_records_are_a_gap_apart(timed):
     start = timed.machine.clock
     timed.run("RTBA 1; RCHA C; TCOA *", "IOCDN 0,,100")
     assert (timed.machine.clock - start) * 3.5 == pytest.approx(100 * (10_000 + 144), rel=0.001)
+
+
+@pytest.mark.parametrize(("wait", "position"), [(25, 6), (2000, 5)])
+def test_a_backspace_is_dropped_if_the_channel_is_reset_before_the_tape_moves(bench, wait, position):
+    """That is how CTSS asks whether a drive is ready."""
+    bench.mount(*THREE_FILES)
+    bench.drive.position = 6
+    bench.run(f"BSRA 1; AXT {wait},1; TIX *,1,1; RDCA")
+    assert bench.drive.position == position
