@@ -177,10 +177,10 @@ class System:
     def put(
         self, user: str, name1: str, name2: str, content: str | bytes, *, kind: transfer.Kind | None = None
     ) -> None:
-        """Write a file, replacing any of that name. `kind` is "cards", "lines" or "binary", if it matters."""
+        """Write or replace a file. Text takes the old file's form, unless `kind` gives one."""
         name = file_name(name1, name2)
-        marked = self._service.is_line_marked(user, name)
-        self._service.write(user, {name: transfer.from_host(content, name, str(name), kind, marked)})
+        old = self._service.read_if_any(user, name) or ()
+        self._service.write(user, {name: transfer.from_host(content, name, str(name), kind, old)})
 
     def close(self) -> None:
         """Leave. The owner of the disks waits for any processes that joined it, then shuts CTSS down."""

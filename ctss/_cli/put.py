@@ -26,6 +26,8 @@ from ._paths import UserPath
 @click.option(
     "--lines", "kind", flag_value="lines", help="As line-marked text, for EDL; lines may be longer."
 )
+@click.option("--typset", "kind", flag_value="typset", help="In both cases, for TYPSET and RUNOFF.")
+@click.option("--ascii", "kind", flag_value="ascii", help="In both cases, for QED.")
 @click.option("--binary", "kind", flag_value="binary", help="Byte for byte, even if it is text.")
 def put(
     user: str, files: tuple[Path, ...], names: tuple[str, str] | None, kind: transfer.Kind | None
@@ -33,6 +35,7 @@ def put(
     """Copy files, or all beneath a folder, into USER's directory.
 
     hello.mad becomes HELLO MAD, and tape.100 becomes .TAPE. 100. A longer name is cut to six characters.
+    Text takes the form of the file that it replaces, and a (MEMO) is in both cases.
     """
     if names and (len(files) > 1 or files[0].is_dir()):
         raise click.UsageError("--as names one file. Put them one at a time.")
@@ -41,8 +44,8 @@ def put(
         present, words = service.directory(user), {}
         for name, path in paths.items():
             try:
-                data, marked = transfer.read_host_file(path), service.is_line_marked(user, name)
-                words[name] = transfer.from_host(data, name, str(path), kind, marked)
+                data, old = transfer.read_host_file(path), service.read_if_any(user, name)
+                words[name] = transfer.from_host(data, name, str(path), kind, old or ())
             except FileError as error:
                 if path in files:
                     raise

@@ -73,7 +73,7 @@ def give(files: tuple[Path, ...], replace: bool, only: Path | None) -> None:
     paths = names_under_ctss(gather(files))
     words = {}
     for name, path in paths.items():
-        words[name] = transfer.from_host(transfer.read_host_file(path), name, str(path), None, False)
+        words[name] = transfer.from_host(transfer.read_host_file(path), name, str(path))
         transfer.check_total(words, str(files[0]))
     if not words:
         raise FileError(f"{files[0]} has no file that CTSS can take. Check the name.")

@@ -16,16 +16,15 @@ from emu7094 import decode_text
 
 from .._errors import FileError
 from .._notices import progress
-from . import sources, text
+from . import codes, documents, text
 from .accounts import DISK_QUOTA
 from .layout import DATA
 from .names import FileName, to_word
 
-Kind = Literal["cards", "lines", "binary"]
+Kind = text.Form | Literal["binary"]
 _WORDS_HEADER = b"CTSS-WORDS "
 _BYTES = to_word("BYTES1")
 _ALWAYS_BINARY = ("BSS", "SAVED", "TSSDC.")
-_LISTING = "BCD"  # the compilers write it line-marked, and wider than a card
 _MOST_WORDS, _MOST_FILES = DISK_QUOTA * DATA, DISK_QUOTA  # a file takes a record at least
 _LARGEST = 24 * 10**6  # bytes; a full account's words in octal take nearly that
 
@@ -64,7 +63,8 @@ def to_host(words: Sequence[int], name: FileName, exact: bool = False) -> str | 
         and not any(word >> 32 for word in words[2:])
     ):
         return struct.pack(f">{len(words) - 2}I", *words[2:])[: words[1]]
-    if not exact and name.name2 not in _ALWAYS_BINARY and (lines := text.to_text(words)) is not None:
+    lines = None if exact or name.name2 in _ALWAYS_BINARY else text.to_text(words, name.name2)
+    if lines is not None and (codes.UNKNOWN not in lines or name.name2 == documents.LISTING):
         return lines
     rows = (" ".join(f"{word:012o}" for word in words[n : n + 6]) + "\n" for n in range(0, len(words), 6))
     return _WORDS_HEADER + b"1\n" + "".join(rows).encode()
@@ -76,10 +76,18 @@ def to_bytes(words: Sequence[int], name: FileName, exact: bool = False) -> bytes
     return content.encode() if isinstance(content, str) else content
 
 
+def to_kept(words: Sequence[int], name: FileName) -> bytes:
+    """The same for a copy to go back to. It is text only if that is sure to go back as it reads."""
+    plain = ("typset",) if name.name2 == text.MEMO else ("cards", "lines")
+    pieces = text.pieces(words, name.name2)
+    is_plain = pieces is not None and all(p.form in plain and p.text[:-1].isprintable() for p in pieces)
+    return to_bytes(words, name, exact=not is_plain)
+
+
 def from_host(
-    content: str | bytes, name: FileName, source: str, kind: Kind | None, marked: bool
+    content: str | bytes, name: FileName, source: str, kind: Kind | None = None, old: Sequence[int] = ()
 ) -> list[int]:
-    """Without a `kind`, bytes that hold a NUL are binary, and text is line-marked only if `marked`."""
+    """Without a `kind`, bytes that hold a NUL are binary, and text takes the form of the `old` file."""
     _check_size(len(content) <= _LARGEST, source)
     data = content.encode(errors="replace") if isinstance(content, str) else content
     decoded = decode_text(data)
@@ -91,11 +99,7 @@ def from_host(
             progress(f"{source} holds a NUL, so it goes in byte for byte and not as text.")
         padded = data + bytes(-len(data) % 4)
         return [_BYTES, len(data), *struct.unpack(f">{len(padded) // 4}I", padded)]
-    lines = sources.lay_out(text.host_lines(decoded, name.name2, source), name.name2, source)
-    if kind == "lines" or (kind is None and (marked or name.name2 == _LISTING)):
-        return text.to_marked_lines(lines)
-    text.check_lines(lines, source, text.CARD_COLUMNS)
-    return text.to_cards(lines)
+    return documents.from_text(decoded, name, source, kind, old)
 
 
 def _from_octal(content: str, source: str) -> list[int]:

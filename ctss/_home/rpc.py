@@ -30,7 +30,7 @@ from .console_session import ConsoleSession
 from .logins import CtssLine
 from .service import Service, Turn
 
-_PROTOCOL = 3
+_PROTOCOL = 4
 _ADDRESS_FILE = "owner.json"
 _LONGEST_TMPDIR = 80
 _SERVICE = 0  # the other handles are lines, turns or the console

@@ -10,7 +10,7 @@ from pathlib import Path
 
 from emu7094 import Disks
 
-from .._disk import check, text, transfer
+from .._disk import check, transfer
 from .._disk.accounts import Account
 from .._disk.filesystem import TEMPORARY, Entry
 from .._disk.masters import shown
@@ -90,9 +90,10 @@ class Service:
     def read(self, user: str, name: FileName) -> list[int]:
         return self._system.read(self._folder(user), name)
 
-    def is_line_marked(self, user: str, name: FileName) -> bool:
-        """False if there is no such file."""
-        return text.is_line_marked(self._words_if_any(user, name) or [])
+    def read_if_any(self, user: str, name: FileName) -> list[int] | None:
+        with suppress(FileError):
+            return self.read(user, name)
+        return None
 
     def write(
         self,
@@ -107,7 +108,7 @@ class Service:
         with system.orders() as orders:
             directory = system.directory(account.folder)
             own = {name for name in files if name in directory and not directory[name].target}
-            same = {name for name in own if self._words_if_any(user, name) == list(files[name])}
+            same = {name for name in own if self.read_if_any(user, name) == list(files[name])}
             kept = self.keep(user, own - same) if keep else None
             for name, words in files.items():
                 if name not in same or directory[name].mode & TEMPORARY:
@@ -120,16 +121,11 @@ class Service:
     def keep(self, user: str, names: Collection[FileName]) -> Path | None:
         """Copy files to a new folder of the host's kept/, as `ctss put` takes them back."""
         files = {
-            to_host_name(name): transfer.to_bytes(words, name)
+            to_host_name(name): transfer.to_kept(words, name)
             for name in names
-            if (words := self._words_if_any(user, name)) is not None
+            if (words := self.read_if_any(user, name)) is not None
         }
         return self._storage.keep_files(user, files) if files and self._storage else None
-
-    def _words_if_any(self, user: str, name: FileName) -> list[int] | None:
-        with suppress(FileError):
-            return self.read(user, name)
-        return None
 
     def delete(self, user: str, names: Sequence[FileName]) -> None:
         folder = self._folder(user)

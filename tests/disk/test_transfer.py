@@ -12,7 +12,7 @@ seeded = settings(derandomize=True, database=None, deadline=None, max_examples=1
 
 
 def put(content, kind=None, name=NAME):
-    return from_host(content, name, "some.text", kind, marked=False)
+    return from_host(content, name, "some.text", kind)
 
 
 @seeded
