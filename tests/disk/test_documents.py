@@ -179,7 +179,7 @@ def test_listings(guest):
 
 
 def test_a_background_jobs_output(guest):
-    type_all(guest, "edl job runcom", "p hello mad", "option", "", "file", "fib job", "logout")
+    type_all(guest, "edl job runcom", "print hello mad", "option", "", "file", "fib job", "logout")
     output, machine = FileName("$$$FIB", "OUTPUT"), guest.machine
     for _ in range(5000):  # clock traps; the monitor looks for a job every ten minutes
         machine.run(1_000_000, until=machine.next_timer_trap + 1)
@@ -187,7 +187,7 @@ def test_a_background_jobs_output(guest):
         if "FROM (FIB)    USERS= 00" in "".join(line for line in guest.ctss.printed if "M1416" in line):
             break
     content = get(guest, *output)
-    assert " PRINT FORMAT HELLO" in content
+    assert "            PRINT FORMAT HELLO\n" in content
     assert "PRINT\t\tto print option status" in content
     assert to_host(put(content, output), output) == content
 
