@@ -26,6 +26,8 @@ DISK_QUOTA = 4000  # records
 KIT_PASSWORDS = ("SYSTEM", "SECRET")
 #: The accounts that the manual offers to everyone.
 SHARED = ("ELIZA", "DOCTOR", "SLIP", "GUEST")
+#: The names of those that the host works through.
+OURS = re.compile(r"PORTER|V\d\d|AIDE\d\d")
 #: A command that the host answers itself, with an account that needs no password.
 LOGIN_VISITOR = re.compile(r"\s*login\s+visitor\s*", re.IGNORECASE)
 MOST_ACCOUNTS = 2000  # with the system's own

@@ -14,12 +14,11 @@ from . import provenance
 from .installation import Installation
 
 _FIRST_NUMBER = 10
-_RESERVED = re.compile(r"PORTER|V\d\d|AIDE\d\d")
 
 
 def is_ours(name: str) -> bool:
     """Whether it is one of the accounts that the host works through."""
-    return bool(_RESERVED.fullmatch(name))
+    return bool(accounts.OURS.fullmatch(name))
 
 
 def left_behind(system: Installation) -> dict[str, int]:

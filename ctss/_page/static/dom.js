@@ -70,10 +70,11 @@ export const targetOf = (event) => (event.target instanceof Element ? event.targ
 
 export const stillness = matchMedia("(prefers-reduced-motion: reduce)");
 
-/** @param {string} name @param {string} text */
-export function download(name, text) {
-  const type = name.endsWith(".json") ? "application/json" : "text/plain";
-  const href = URL.createObjectURL(new Blob([text], { type }));
+/** @param {string} name @param {string | Uint8Array<ArrayBuffer>} content */
+export function download(name, content) {
+  const asText = name.endsWith(".json") ? "application/json" : "text/plain";
+  const type = typeof content === "string" ? asText : "application/octet-stream";
+  const href = URL.createObjectURL(new Blob([content], { type }));
   Object.assign(make("a"), { href, download: name }).click();
   setTimeout(() => URL.revokeObjectURL(href), 60000);
 }

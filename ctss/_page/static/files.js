@@ -16,7 +16,7 @@ const NOT_SAVED = "It is not a saved conversation, or has been cut short. Give a
 /** @typedef {{ key: string, script: OpenedScript }} Taken */
 
 /** @param {Blob} file @returns {Promise<string>} */
-function inBase64(file) {
+export function inBase64(file) {
   return new Promise((resolve, reject) => {
     const reader = new FileReader();
     reader.onload = () => resolve(String(reader.result).split(",").at(-1) ?? "");

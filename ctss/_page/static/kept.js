@@ -41,6 +41,18 @@ function entry(page, sheet, pair) {
   );
 }
 
+/** @param {Page} page @param {HTMLInputElement} box */
+export function bindKeeping({ store }, box) {
+  store.watch(
+    ({ keeps }) => [keeps],
+    ({ keeps }) => Object.assign(box, { checked: keeps }),
+  );
+  box.onchange = () => {
+    if (box.checked) navigator.storage?.persist?.(); // which a browser is free to refuse
+    store.change(keep, box.checked, stamp());
+  };
+}
+
 /** @param {Page} page */
 export function showKept(page) {
   const { store } = page;
@@ -54,16 +66,7 @@ export function showKept(page) {
       );
     },
   );
-  for (const box of [$("keep-start"), $("keep")]) {
-    store.watch(
-      ({ keeps }) => [keeps],
-      ({ keeps }) => Object.assign(box, { checked: keeps }),
-    );
-    box.onchange = () => {
-      if (box.checked) navigator.storage?.persist?.(); // which a browser is free to refuse
-      store.change(keep, box.checked, stamp());
-    };
-  }
+  for (const box of [$("keep-start"), $("keep")]) bindKeeping(page, box);
   $("forget-all").onclick = () => {
     if (confirm("Delete every conversation, from this computer and all its tabs?"))
       store.change(forgetAll, stamp());

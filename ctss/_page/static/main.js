@@ -9,11 +9,11 @@ import { takeFiles } from "./files.js";
 import { showKept } from "./kept.js";
 import { runKiosk } from "./kiosk.js";
 import { Library } from "./library.js";
+import { takeLinks } from "./links.js";
 import { showListing } from "./listing.js";
 import { Operator } from "./operator.js";
 import { showPanel } from "./panel.js";
 import { Router } from "./router.js";
-import { Socket } from "./socket.js";
 import { showStart } from "./start.js";
 import { BLANK } from "./state.js";
 import { Memory, Shelf } from "./storage.js";
@@ -23,12 +23,18 @@ import { Typewriter } from "./typewriter.js";
 import { showWhatIf } from "./whatif.js";
 import { showCard } from "./why.js";
 
-/** @param {Transport} transport */
-function start(transport) {
-  const { pathname } = location;
+/**
+ * @param {Transport} transport
+ * @param {string} pathname of the site, under which the browser keeps things
+ * @param {Record<string, string>} scripts that the site comes with, by their names
+ * @returns {Page}
+ */
+export function start(transport, pathname, scripts = {}) {
+  document.body.classList.toggle("framed", new URLSearchParams(location.search).has("typewriter"));
   const memory = new Memory(
     new Shelf(() => sessionStorage, pathname),
     new Shelf(() => localStorage, pathname),
+    scripts,
   );
   const store = new Store(memory.load({ ...BLANK, isPaced: !stillness.matches }));
   const lookAgain = memory.follow(store);
@@ -52,7 +58,7 @@ function start(transport) {
     compare: showComparison(page),
     write: showEditor(page),
   });
+  takeLinks(page);
   operator.connect(showPanel(page));
+  return page;
 }
-
-start(new Socket());

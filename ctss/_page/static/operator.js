@@ -116,7 +116,7 @@ export class Operator {
   hangUp() {
     const { state } = this.#store;
     if (!plainLine.isPlain(state)) this.#store.change(conversation.hangUp);
-    this.#inTurn(() => this.#end());
+    return this.#inTurn(() => this.#end());
   }
 
   /** Stop waiting as a real 7094 would make one wait. */

@@ -91,13 +91,18 @@ const computerItems = ({ onComputer, scripts, keeps, deleted, lastWritten }) => 
 export class Memory {
   #tab;
   #computer;
+  #given;
   /** What each shelf was last given. @type {Map<Shelf, Json>} */
   #stored = new Map();
   /** @type {Set<string>} */
   #refused = new Set();
 
-  /** @param {Shelf} tab @param {Shelf} computer */
-  constructor(tab, computer) {
+  /**
+   * The site's own scripts count as stored already, so a later site can change them.
+   * @param {Shelf} tab @param {Shelf} computer @param {Record<string, string>} given
+   */
+  constructor(tab, computer, given = {}) {
+    this.#given = Object.entries(given).map(([name, text]) => [OWN + name, { text, isDraft: false }]);
     this.#tab = tab;
     this.#computer = computer;
   }
@@ -140,7 +145,7 @@ export class Memory {
     const next = {
       ...catchUp(state, shelf.get("deleted") ?? BLANK.deleted),
       onComputer: sheetsOn(shelf),
-      scripts: Object.fromEntries([...scripts.filter(([, script]) => script), ...unstored]),
+      scripts: Object.fromEntries([...this.#given, ...scripts.filter(([, script]) => script), ...unstored]),
       keeps: shelf.get("keeps") === true,
       lastWritten: shelf.get("last written"),
     };
