@@ -15,7 +15,7 @@ from pathlib import Path
 from emu7094 import Disks, Pacer, Stop
 
 from .._bucket import Bucket
-from .._disk import accounts, quotas, sharing, text, transfer
+from .._disk import accounts, quotas, sharing, transfer
 from .._disk.accounts import Account
 from .._disk.filesystem import FileSystem
 from .._disk.names import FileName, from_host_name, to_host_name
@@ -216,7 +216,7 @@ class OwnCtss:
         account, file = self._account(user), from_host_name(name)
         directory = self._files.directory(account.folder)
         old = self._words_if_any(account, file)
-        words = transfer.from_host(data, file, name, None, text.is_line_marked(old or []))
+        words = transfer.from_host(data, file, name, None, old or ())
         if file in directory and not replace:
             return {"name": str(file), "done": words == old}
         with self._orders() as orders:
