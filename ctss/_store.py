@@ -6,54 +6,89 @@ from bisect import bisect_right, insort
 from collections import deque
 from collections.abc import Callable, Hashable, Iterable
 from operator import itemgetter
-from typing import Any, Generic, TypeVar
+from typing import Any, Generic, NamedTuple, Protocol, Self, TypeVar
 
 from cachetools import LRUCache
 
 from ._slices import current_job
 
-_Value = TypeVar("_Value")
 #: The bytes that a fork takes: two cores, its devices, and the tracks that it has changed.
-MACHINE = 750_000
-BUDGET = 1_000_000_000
+MACHINE = 650_000
+BUDGET = 450_000_000
+_FOR_MACHINES = 0.2  # of the budget: enough for a class and its checkpoints
+
+
+class Forkable(Protocol):
+    def fork(self) -> Self: ...
+
+
+_Value = TypeVar("_Value")
+_Machine = TypeVar("_Machine", bound=Forkable)
+
+
+class Resting(NamedTuple):
+    """A machine in little memory."""
+
+    size: int
+    #: Gives a new one each time, or None if it no longer can.
+    wake: Callable[[], Any]
+
+
+Rest = Callable[[], Resting | None]
 
 
 class Store:
-    """For any thread. Over its budget of bytes, it drops whatever has gone unused for longest."""
+    """For any thread. Over its budget of bytes, it drops whatever has gone unused for longest.
+
+    Machines have a part of the budget to themselves. One that is dropped from there may rest in the other.
+    """
 
     def __init__(self, budget: int) -> None:
-        self._lock = threading.Lock()
+        self.lock = threading.RLock()
         self._making = weakref.WeakValueDictionary[Hashable, Any]()
         self._unwanted = deque[Hashable]()
         self.start_afresh(budget)
 
     def start_afresh(self, budget: int) -> None:
-        self._kept = LRUCache[Hashable, tuple[Any, int]](budget, itemgetter(1))
+        self._machines = LRUCache[Hashable, tuple[Any, Rest | None]](
+            max(1, _FOR_MACHINES * budget // MACHINE)
+        )
+        self._kept = LRUCache[Hashable, tuple[Any, int]]((1 - _FOR_MACHINES) * budget, itemgetter(1))
 
     @property
     def used(self) -> float:
-        with self._lock:
+        with self.lock:
             self._drop_unwanted()
-            return self._kept.currsize
+            return self._kept.currsize + len(self._machines) * MACHINE
 
     def keep(self, key: Hashable, value: object, size: int) -> None:
-        with self._lock:
+        with self.lock:
             self._drop_unwanted()
             self._kept[key] = value, size
 
+    def keep_machine(self, key: Hashable, machine: object, rest: Rest | None) -> None:
+        with self.lock:
+            self._drop_unwanted()
+            self.take(key)
+            if len(self._machines) >= self._machines.maxsize:
+                oldest, (_, its_rest) = self._machines.popitem()
+                if resting := its_rest and its_rest():
+                    self.keep(oldest, resting, resting.size)
+            self._machines[key] = machine, rest
+
     def get(self, key: Hashable) -> Any:
-        with self._lock:
-            return self._kept.get(key, [None])[0]
+        with self.lock:
+            return (self._machines.get(key) or self._kept.get(key) or [None])[0]
 
     def take(self, key: Hashable) -> Any:
-        with self._lock:
-            return self._kept.pop(key, [None])[0]
+        with self.lock:
+            return (self._machines.pop(key, None) or self._kept.pop(key, None) or [None])[0]
 
     def made(self, key: Hashable, make: Callable[[], _Value], size: int) -> _Value:
         """What is kept, or else what `make` gives. A class that asks all at once makes one."""
         value: _Value | None = self.get(key)
         if value is None:
-            with self._lock:
+            with self.lock:
                 making = self._making.setdefault(key, threading.Lock())
             current_job().acquire(making)
             try:
@@ -69,13 +104,13 @@ class Store:
 
     def _drop_unwanted(self) -> None:
         while self._unwanted:
-            self._kept.pop(self._unwanted.popleft(), None)
+            self.take(self._unwanted.popleft())
 
 
 STORE = Store(BUDGET)
 
 
-class Checkpoints(Generic[_Value]):
+class Checkpoints(Generic[_Machine]):
     """Machines from one run, each known by its time: a count of turns or of instructions."""
 
     def __init__(self, most: int) -> None:
@@ -87,30 +122,46 @@ class Checkpoints(Generic[_Value]):
     def __len__(self) -> int:
         return len(self._times)
 
-    def keep(self, time: int, machine: _Value) -> None:
+    def keep(self, time: int, machine: _Machine, rest: Rest | None = None) -> None:
         """When there are too many, they are thinned so that the gaps widen with distance from this one."""
         times = self._times
         if time not in times:
             insort(times, time)
-        STORE.keep((self._owner, time), machine, MACHINE)
+        STORE.keep_machine((self._owner, time), machine, rest)
         if len(times) > self._most:
             inner = range(1, len(times) - 1)
-            self.take(
+            self._drop(
                 times[min(inner, key=lambda n: (times[n + 1] - times[n - 1]) / (abs(times[n] - time) + 1))]
             )
 
-    def latest(self, time: int) -> tuple[int, _Value] | None:
-        """The last that is not past this time. Fork it, or `take` it, before it is run."""
-        for earlier in reversed(self._times[: bisect_right(self._times, time)]):
-            if (machine := STORE.get((self._owner, earlier))) is not None:
-                return earlier, machine
-            self._times.remove(earlier)
+    def latest(self, time: int) -> int | None:
+        """The time of the last one that is not past this."""
+        while before := bisect_right(self._times, time):
+            if STORE.get((self._owner, self._times[before - 1])) is not None:
+                return self._times[before - 1]
+            del self._times[before - 1]
         return None
 
-    def take(self, time: int) -> None:
-        self._times.remove(time)
-        STORE.take((self._owner, time))
+    def copy(self, time: int) -> tuple[int, _Machine] | None:
+        """The last one that is not past this time, and its own time."""
+        with STORE.lock:  # or another thread might put it to rest meanwhile
+            while (earlier := self.latest(time)) is not None:
+                kept = STORE.get((self._owner, earlier))
+                if machine := kept.wake() if isinstance(kept, Resting) else kept.fork():
+                    return earlier, machine
+                self._drop(earlier)
+        return None
+
+    def take(self, time: int) -> _Machine | None:
+        """The one of this very time, which is no longer kept."""
+        kept = self._drop(time) if time in self._times else None
+        machine: _Machine | None = kept.wake() if isinstance(kept, Resting) else kept
+        return machine
 
     def forget_after(self, time: int) -> None:
         for later in self._times[bisect_right(self._times, time) :]:
-            self.take(later)
+            self._drop(later)
+
+    def _drop(self, time: int) -> Any:
+        self._times.remove(time)
+        return STORE.take((self._owner, time))

@@ -10,7 +10,7 @@ word goes on in the next cell.
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import lru_cache
-from typing import Literal
+from typing import Literal, NamedTuple
 
 from emu7094 import words_to_text
 
@@ -28,8 +28,7 @@ class BrokenListError(LookupError):
     """Those words are not a whole list."""
 
 
-@dataclass(slots=True)
-class Cell:
+class Cell(NamedTuple):
     address: int
     kind: Kind
     left: int
@@ -120,6 +119,15 @@ def read_list(
     return None
 
 
+def length(core: memoryview, name: int) -> int:
+    """How many cells a list has, without reading them."""
+    header = address = name & ADDRESS
+    for cells in range(_MOST_CELLS):
+        if (address := core[address] & ADDRESS) == header:
+            return cells
+    raise BrokenListError
+
+
 def name_read_by(core: memoryview, reader: int) -> int:
     """Of the list that one of his sequence readers is in."""
     for _ in range(_MOST_CELLS):
@@ -160,38 +168,47 @@ class _Reader:
         return found
 
     def _follow(self, found: SlipList, within: tuple[int, ...]) -> str | None:
-        previous, seen = found.header, set()
-        while (address := self._core[previous] & ADDRESS) != found.header:
-            if address in seen:
-                return f"circular: the cell at {previous:05o} leads back to {address:05o}"
+        core, header, is_his, cells = self._core, found.header, self._is_his, found.cells
+        previous, address = header, core[header] & ADDRESS
+        while address != header:
             if address in (0, ADDRESS):
                 return f"damaged: the cell at {previous:05o} leads nowhere"
             if not self._room:
                 return TOO_LONG
-            cell = self.cell(address)
-            if cell.kind == "header":
-                return f"damaged: the cell at {previous:05o} leads to another list's header, {address:05o}"
-            if cell.left != previous:
-                return f"damaged: the cell at {address:05o} does not point back to {previous:05o}"
+            cell = _cell(address, core[address], core[address + 1], is_his)
+            if cell.left != previous or cell.kind == "header":
+                return _break(found, previous, cell)
             self._room -= 1
-            found.cells.append(self.whole(cell, within))
-            seen.add(previous := address)
-        if self.cell(found.header).left != previous:
+            cells.append(self.whole(cell, within) if cell.kind == "list" else cell)
+            previous, address = address, cell.right
+        if core[header] >> 18 & ADDRESS != previous:
             return f"damaged: the header does not point back to {previous:05o}"
         return None
 
     def whole(self, cell: Cell, within: tuple[int, ...]) -> Cell:
-        if cell.kind == "list":
-            cell.sublist = self.read(cell.datum & ADDRESS, within)
-            cell.sublist.is_word = not self._is_his and self._core[cell.address] >> 33 == _OUR_LONG_WORD
-        return cell
+        if cell.kind != "list":
+            return cell
+        sublist = self.read(cell.datum & ADDRESS, within)
+        sublist.is_word = not self._is_his and self._core[cell.address] >> 33 == _OUR_LONG_WORD
+        return cell._replace(sublist=sublist)
 
     def cell(self, address: int) -> Cell:
-        links, datum = self._core[address], self._core[address + 1]
-        if self._is_his:  # his has no kind for numbers; his own routines go by the datum's left half too
-            is_text = datum >> 30 and datum >> 18 != 0o400000 and "\ufffd" not in _letters(datum)
-            kind = _HIS_KINDS.get(links >> 15 & 7, "text" if is_text else "number")
-        else:
-            kind = _OUR_KINDS.get(links >> 33, "number")
-        is_continued = self._is_his and bool(links >> 35)
-        return Cell(address, kind, links >> 18 & ADDRESS, links & ADDRESS, datum, is_continued)
+        return _cell(address, self._core[address], self._core[address + 1], self._is_his)
+
+
+@lru_cache(maxsize=8192)
+def _cell(address: int, links: int, datum: int, is_his: bool) -> Cell:
+    if is_his:  # his has no kind for numbers; his own routines go by the datum's left half too
+        is_text = datum >> 30 and datum >> 18 != 0o400000 and "\ufffd" not in _letters(datum)
+        kind = _HIS_KINDS.get(links >> 15 & 7, "text" if is_text else "number")
+    else:
+        kind = _OUR_KINDS.get(links >> 33, "number")
+    return Cell(address, kind, links >> 18 & ADDRESS, links & ADDRESS, datum, is_his and bool(links >> 35))
+
+
+def _break(found: SlipList, previous: int, cell: Cell) -> str:
+    if any(earlier.address == cell.address for earlier in found.cells):
+        return f"circular: the cell at {previous:05o} leads back to {cell.address:05o}"
+    if cell.kind == "header":
+        return f"damaged: the cell at {previous:05o} leads to another list's header, {cell.address:05o}"
+    return f"damaged: the cell at {cell.address:05o} does not point back to {previous:05o}"

@@ -167,16 +167,13 @@ class Timeline:
 
     # Checkpoints
 
-    def _before(self, time: int) -> Moment:
-        return (self._checkpoints.latest(time) or (0, self._first))[1]
-
     def _keep(self, moment: Moment) -> None:
-        if moment.time - self._before(moment.time).time >= _NEAR // 2:
+        if moment.time - (self._checkpoints.latest(moment.time) or self.start) >= _NEAR // 2:
             self._checkpoints.keep(moment.time, moment.fork())
 
     def at(self, time: int) -> Moment:
         """A machine of the caller's own, at a time that the run has reached."""
-        moment = self._before(time).fork()
+        _, moment = self._checkpoints.copy(time) or (self.start, self._first.fork())
         while (left := time - moment.time) > 2 * _NEAR:  # checkpoints at halving distances
             if (
                 self._run(moment, time - max(_NEAR, left // 2 if left > _LONGEST_SPAN else 0))

@@ -87,7 +87,7 @@ class Dialogue:
             watch(eliza.guest.machine)
         turn = eliza.explained(eliza.take(eliza.input_for(text, digits)), turns)
         if not (turn.typed or text.strip()):
-            self._checkpoints.keep(len(turns), eliza)
+            self._checkpoints.keep(len(turns), eliza, eliza.rest)
             self.notice = None
             return None
         return self._add(self._annotated(turn), eliza)
@@ -111,7 +111,7 @@ class Dialogue:
 
     def _add(self, turn: Turn, eliza: RunningEliza) -> Turn:
         self.record.turns.append(turn)
-        self._checkpoints.keep(len(self.record.turns), eliza)
+        self._checkpoints.keep(len(self.record.turns), eliza, eliza.rest)
         self._show_last_turn()
         return turn
 
@@ -129,8 +129,8 @@ class Dialogue:
         """An independent conversation that goes on from here."""
         self._check_open()
         other: Self = self._owner.admit(replace(self.record, turns=self.turns), vars(self).get("selection"))
-        if found := self._checkpoints.latest(len(self.record.turns)):
-            other._checkpoints.keep(found[0], found[1].fork())
+        if found := self._checkpoints.copy(len(self.record.turns)):
+            other._checkpoints.keep(*found, found[1].rest)
         return other
 
     def script_text(self) -> str:
@@ -158,8 +158,7 @@ class Dialogue:
 
     def eliza_after(self, turns: int) -> RunningEliza:
         """A machine of the caller's own, as it was after that many turns."""
-        taken, kept = self._checkpoints.latest(turns) or (0, None)
-        eliza = kept.fork() if kept else RunningEliza(self.selection, self.record.raw)
+        taken, eliza = self._checkpoints.copy(turns) or (0, RunningEliza(self.selection, self.record.raw))
         for number, saved in enumerate(self.record.turns[taken:turns], taken + 1):
             _checked(number, saved, eliza.take(saved))
             if self._is_checkpoint(number) and turns - number <= 2 * _EVERY and not self._is_closed:
@@ -170,11 +169,11 @@ class Dialogue:
         """The present machine, which is not kept while it runs: a turn may be cut short."""
         self._check_open()
         now = len(self.record.turns)
-        found = self._checkpoints.latest(now)
-        if not found or found[0] != now or self._is_checkpoint(now):
+        if not (eliza := self._checkpoints.take(now)):
             return self.eliza_after(now)
-        self._checkpoints.take(now)
-        return found[1]
+        if self._is_checkpoint(now):
+            self._checkpoints.keep(now, eliza.fork())
+        return eliza
 
     def _is_checkpoint(self, turns: int) -> bool:
         return (turns + self._phase) % _EVERY == 0

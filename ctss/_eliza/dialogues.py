@@ -17,7 +17,7 @@ from .record import Record, Turn
 from .selection import ScriptChoice, Selection, select, select_recorded
 from .template import template_for
 
-MOST_CONVERSATIONS = 2000
+MOST_CONVERSATIONS = 10_000
 _Kind = TypeVar("_Kind", bound=Dialogue)
 
 

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 
 from emu7094 import CORE_B
 
+from .._debugger.lists import length
 from .._debugger.reading import Reading
 from .._scripts.typed import fold
 from .._supervisor.guest import Guest, run_until_input
@@ -14,7 +15,6 @@ from .bare import INSTRUCTION_LIMIT
 from .edition import Edition
 from .explain.explanation import Explanation
 from .explain.published import from_report
-from .original_core import WHOLE_CORE
 from .program import WIDTH, Program, cleaned
 from .source_maps import source_map
 
@@ -59,8 +59,8 @@ class Published(Program):
             guest.machine.core[CORE_B if edition else 0 :],
         )
         with suppress(LookupError):
-            reading = Reading(source_map(edition, self.account, only_main=True), core, most_cells=WHOLE_CORE)
-            return why and replace(why, kept=len(reading.list("QUEUE", depth=0).cells))
+            queue = Reading(source_map(edition, self.account, only_main=True), core).word("QUEUE")
+            return why and replace(why, kept=length(core, queue))
         return why
 
 

@@ -1,13 +1,16 @@
 """An ELIZA in the middle of a conversation. The host only types and reads: every reply is the guest's."""
 
+import weakref
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import partial
 from itertools import chain
 from typing import Self
 
 from emu7094 import CORE_B
 
 from .._line import LoopingError, State, trim
+from .._store import STORE, Resting
 from .._supervisor.guest import Guest, run_until_input
 from .cost import Cost
 from .explain.inference import with_clauses, with_origin
@@ -17,6 +20,7 @@ from .source_maps import source_map
 from .template import READY, template_for
 
 _AGAIN = "ELIZA has been started again, and has forgotten the conversation."
+_OVERHEAD = 1000  # bytes of one that rests, beside its difference
 _SHOWN_OF_A_LOOP = 2000  # characters
 
 
@@ -29,6 +33,18 @@ class RunningEliza:
 
     def fork(self) -> Self:
         return type(self)(self._selection, self._raw, self.guest.fork(), self._last_reply)
+
+    def rest(self) -> Resting | None:
+        """As its difference from its template. It does not keep that in memory."""
+        if not (template := STORE.get(self._selection)):
+            return None
+        difference, key_frame = template.key_frame.difference(self.guest), weakref.ref(template.key_frame)
+        remake, last_reply = partial(RunningEliza, self._selection, self._raw), self._last_reply
+
+        def wake() -> RunningEliza | None:
+            return remake(frame.restored(difference), last_reply) if (frame := key_frame()) else None
+
+        return Resting(len(difference) + _OVERHEAD, wake)
 
     def input_for(self, say: str, digits: bool = False) -> Turn:
         """A turn that is yet to be taken: what a person wrote, the lines to type for it, and any notice."""

@@ -20,6 +20,7 @@ from .._line import LoopingError, State, trim
 from .._store import MACHINE, STORE
 from .._supervisor import private
 from .._supervisor.guest import Guest, run_until_input
+from .._supervisor.key_frame import KeyFrame
 from .bare import BareEliza
 from .cost import Cost
 from .edition import Edition
@@ -40,10 +41,12 @@ class Template:
     #: Of starting the program and loading the script.
     cost: Cost
     program_digest: str
+    #: Of the guest, for conversations that rest.
+    key_frame: KeyFrame
 
 
 def template_for(selection: Selection) -> Template:
-    return STORE.made(selection, partial(_find, selection), 4 * MACHINE)  # booting changes many tracks
+    return STORE.made(selection, partial(_find, selection), 6 * MACHINE)  # with its tracks and its key frame
 
 
 def _find(selection: Selection) -> Template:
@@ -60,7 +63,9 @@ def _find(selection: Selection) -> Template:
 
 def on_bare_machine(selection: Selection) -> Template:
     guest = BareEliza(selection.cards)
-    return Template(guest, [], guest.greeting, Cost.so_far(guest.machine), guest.sources[:16])
+    return Template(
+        guest, [], guest.greeting, Cost.so_far(guest.machine), guest.sources[:16], KeyFrame(guest)
+    )
 
 
 def under_ctss(selection: Selection, edition: Edition) -> Template:
@@ -88,7 +93,8 @@ def under_ctss(selection: Selection, edition: Edition) -> Template:
     greeting = program.reply_in(trim(printed))
     paper.append(("system", printed.rpartition(greeting or "\n")[0]))
     cost = Cost.so_far(guest.machine) - before
-    return Template(guest, paper, greeting, cost, edition.catalog.programs.get(program.account, ""))
+    digest = edition.catalog.programs.get(program.account, "")
+    return Template(guest, paper, greeting, cost, digest, KeyFrame(guest))
 
 
 def packed(template: Template) -> bytes:

@@ -11,6 +11,7 @@ import time
 import pytest
 
 import ctss
+from ctss._eliza.running import RunningEliza
 from ctss._store import BUDGET, MACHINE, STORE
 from emu7094 import text_to_words
 
@@ -97,12 +98,28 @@ def test_saved_and_pickled_conversations_carry_on(where, doctor, tmp_path):
 
 def test_machines_are_bounded_and_a_dropped_one_is_replayed(request):
     request.addfinalizer(lambda: STORE.start_afresh(BUDGET))
-    STORE.start_afresh(6 * MACHINE)
+    STORE.start_afresh(10 * MACHINE)
     system = ctss.System()
     doctors = [system.eliza(SCRIPT.replace("HELLO", f"HELLO {letter}")) for letter in "ABCD"]
     for expected in ("FIRST", "SECOND", "THIRD"):
         assert {doctor.say("my cat") for doctor in doctors} == {expected}
-        assert 0 < STORE.used <= 6 * MACHINE
+        assert 0 < STORE.used <= 10 * MACHINE
+
+
+def test_a_conversation_that_has_rested_goes_on_without_a_replay(where, request, monkeypatch):
+    request.addfinalizer(lambda: STORE.start_afresh(BUDGET))
+    STORE.start_afresh(15 * MACHINE)  # room for three machines
+    system, version = where
+    chance, taken, take = random.Random(7), [], RunningEliza.take
+    doctors = [system.eliza(SCRIPT, version=version) for _ in range(8)]
+    monkeypatch.setattr(RunningEliza, "take", lambda eliza, turn: taken.append(turn) or take(eliza, turn))
+    for _ in range(200):
+        chance.choice(doctors).say(chance.choice(["rain", "my cat", "my old dog"]))
+    assert len(taken) == 200
+    for doctor in doctors:
+        fresh = system.eliza(SCRIPT, version=version)
+        replies(fresh, *(turn.say for turn in doctor.turns))
+        assert fresh.turns == doctor.turns
 
 
 def test_checkpoints_do_not_grow_with_the_turns_and_go_with_the_conversation():

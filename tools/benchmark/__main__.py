@@ -90,7 +90,8 @@ def _systems(scratch: Path, s709: str | None) -> None:
         their_size = sum(path.stat().st_size for path in _exported(home, scratch).iterdir()) / 1e6
         their_start = _on_s709(s709, home, scratch, system.boot_and_load)
         theirs = _on_s709(s709, home, scratch, system.measure_once_booted)
-    shutil.rmtree(cache_home() / "templates", ignore_errors=True)
+    for template in cache_home().glob("made/*/template_*"):
+        template.unlink()
     first_start, *starts = (system.shell_to_greeting(home) for _ in range(1 + _ROUNDS))
     with servers.ours(home) as server:
         ours = system.measure(server)
@@ -138,4 +139,5 @@ def main(simh: str | None, s709: str | None, kit: str | None, only: str | None) 
             _row("Kit to greeting, compiling included", seconds, "s")
 
 
-main()
+if __name__ == "__main__":
+    main()

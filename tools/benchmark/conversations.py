@@ -1,12 +1,16 @@
 """Conversations on forks: in this process, and over the page's web sockets."""
 
 import asyncio
+import itertools
 import random
 import resource
 import statistics
 import time
 from collections.abc import Callable, Iterator
+from concurrent.futures import ProcessPoolExecutor
 from datetime import datetime
+from functools import partial
+from multiprocessing import get_context
 from pathlib import Path
 from typing import Any
 
@@ -23,9 +27,13 @@ Row = tuple[str, float, str]
 _CROWD, _PAUSE, _LINES_EACH = 1000, 10.0, 5  # people, who send a line so many seconds apart
 _LONG = 500  # turns
 _FORKS = 300
+_OPEN, _TURNS_EACH = 10_000, 9  # conversations
+_ENDLESS = "(HI) (PING ((0) (=PING))) (NONE ((0) (NO)))"
 
 
 def rows(home: Path) -> Iterator[Row]:
+    with ProcessPoolExecutor(1, get_context("spawn")) as alone:
+        yield from alone.submit(_ten_thousand, home).result()
     yield from _forks(home)
     with ctss.System(home) as system:
         with system.eliza(200) as doctor:
@@ -42,6 +50,58 @@ def rows(home: Path) -> Iterator[Row]:
         crowd = asyncio.run(_talk(server.url, _CROWD, expected[:_LINES_EACH], in_step=False))
         yield f"{_CROWD:,} pages, each sending a line every {_PAUSE:g} s, 95th percentile", crowd, "ms"
         yield f"Memory with {_CROWD:,} pages", server.peak_mb, "MB"
+        for manner, is_watched in (("loop", False), ("watch a loop think", True)):
+            beside = asyncio.run(_beside_loops(server.url, is_watched))
+            yield f"A reply while four other pages {manner}, 95th percentile", beside, "ms"
+
+
+def _ten_thousand(home: Path) -> list[Row]:
+    """In a process of its own. A reply in one that has rested makes another rest, and that is counted."""
+    with ctss.System(home) as system:
+        doctors = [system.eliza(200) for _ in range(_OPEN)]
+        for n, doctor in enumerate(doctors):
+            for turn in range(_LONG if n < 20 else _TURNS_EACH):
+                doctor.say(SAID[turn % _TURNS_EACH])
+
+        def reply(among: list[ctss.Conversation]) -> float:
+            return statistics.median(_seconds(partial(doctor.say, SAID[1])) for doctor in among)
+
+        peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024
+        fresh, rested, long = reply(doctors[-20:]), reply(doctors[100:200]), reply(doctors[:20])
+    return [
+        (f"Memory with {_OPEN:,} conversations of {_TURNS_EACH} turns", peak, "MB"),
+        ("A reply in one that has just spoken", fresh, "ms"),
+        ("A reply in one that has rested", rested, "ms"),
+        (f"The same after {_LONG} turns", long, "ms"),
+    ]
+
+
+async def _beside_loops(url: str, is_watched: bool) -> float:
+    """The 95th percentile of one page's replies, while four others loop, or watch a turn that loops."""
+
+    async def ask(socket: aiohttp.ClientWebSocketResponse, action: str, **details: object) -> None:
+        await socket.send_json({"do": action, **details})
+        await socket.receive_json()
+
+    async def loop(socket: aiohttp.ClientWebSocketResponse) -> None:
+        await ask(socket, "start", version=1966, name="endless", text=_ENDLESS)
+        for turn in itertools.count(1):
+            await ask(socket, "type", text="ping")
+            if is_watched:
+                await ask(socket, "think", turn=turn)
+
+    async with asyncio.timeout(120), aiohttp.ClientSession() as client:
+        page, *others = [await client.ws_connect(f"{url}socket") for _ in range(5)]
+        await ask(page, "start", version=1965, tape=200)
+        loops, waits = [asyncio.create_task(loop(other)) for other in others], []
+        for turn in range(120):
+            await asyncio.sleep(0.07)
+            sent = time.perf_counter()
+            await ask(page, "type", text=SAID[turn % len(SAID)])
+            waits.append(time.perf_counter() - sent)
+        for task in loops:
+            task.cancel()
+    return statistics.quantiles(waits, n=20)[-1]
 
 
 def _median(work: Callable[[], object], times: int = 100) -> float:

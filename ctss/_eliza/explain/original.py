@@ -8,7 +8,7 @@ import re
 from contextlib import suppress
 from dataclasses import replace
 
-from ..._debugger.lists import SlipList, name_read_by
+from ..._debugger.lists import SlipList, length, name_read_by, read_list
 from ..._programs.maps.model import SourceMap
 from ..original_core import WHOLE_CORE, Variables, head, written
 from .explanation import Explanation
@@ -64,13 +64,14 @@ class _Program(Variables):
 
     def _memories(self) -> tuple[list[str], int]:
         """The first few, up to any that a number has damaged; and how many there are."""
-        memories, cells = [], []
+        memories, kept = [], 0
         with suppress(LookupError):
-            cells = self.list("MYLIST", depth=0).cells
-            for cell in cells[:_MOST_MEMORIES]:
+            kept = length(self.core, queue := self.word("MYLIST"))
+            first = read_list(self.core, queue, _MOST_MEMORIES, depth=0)
+            for cell in first.cells if first else ():
                 if cell.sublist:
                     memories.append(self.named(cell.datum, 0).words)
-        return memories, len(cells)
+        return memories, kept
 
     def _by_rule(self, had_keyword: bool) -> Explanation | None:
         choices = [cell.datum for cell in self.list("ES", depth=0).cells if cell.sublist]
