@@ -28,8 +28,8 @@ _LONGEST_NAME = 60
 class Transcript(Protocol):
     name: str
 
-    def keep(self, record: Record) -> None:
-        """Log the last turn, which has just been typed."""
+    def keep(self, record: Record, line: str | None) -> None:
+        """Log the last turn, which has just been typed, unless the line of that name has been logged."""
 
 
 class ElizaSession:
@@ -50,7 +50,7 @@ class ElizaSession:
             "transcript": self._transcript.name if self._transcript else None,
         }
 
-    def type(self, text: str, digits: bool) -> Answered:
+    def type(self, text: str, digits: bool, line: str | None) -> Answered:
         record = self.dialogue.record
         if len(record.turns) >= MOST_TURNS or self._instructions > MOST_INSTRUCTIONS:
             raise FullError(_TOO_LONG)
@@ -58,7 +58,7 @@ class ElizaSession:
             self._instructions += turn.instructions
             self._panel.count(turn.instructions)
             if self._transcript:
-                current_job().wait(partial(self._transcript.keep, record))
+                current_job().wait(partial(self._transcript.keep, record, line and line[:_LONGEST_NAME]))
         return {
             "turn": to_json(turn) if turn else None,
             "number": len(record.turns),

@@ -42,6 +42,8 @@ class Text(TypedDict):
 class Typed(Text):
     #: Leave its numbers as digits.
     digits: NotRequired[bool]
+    #: A name for it, which is the same only if it is sent again because its answer was lost.
+    line: NotRequired[str]
 
 
 class Facilities(TypedDict):

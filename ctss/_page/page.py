@@ -124,7 +124,7 @@ class Page:
 
     def _do_type(self, request: messages.Typed) -> messages.Answered:
         text, session = _line(request), self._open(ElizaSession)
-        answer = session.type(text, request.get("digits", False))
+        answer = session.type(text, request.get("digits", False), request.get("line"))
         if session.dialogue.ended:
             self._do_end()
         return answer

@@ -48,8 +48,8 @@ interface ConversationRecord {
 
 /** A mark that may belong to a turn. */
 type PaperMark = Mark & { number?: number };
-/** A line that has had no turn yet. With `digits`, its numbers are not put in words. */
-type Unsent = { text: string; digits?: boolean };
+/** A line that has had no turn yet. */
+type Unsent = Typed;
 
 /** The paper of one visit: a conversation, which has a `record`, or a plain line. */
 interface Sheet {

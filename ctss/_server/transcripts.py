@@ -1,6 +1,7 @@
 """Keeps visitors' conversations, if the server was asked to: a JSON file for each, and one table of all."""
 
 import csv
+import hashlib
 import io
 import json
 import os
@@ -76,15 +77,21 @@ class Transcript:
     def _path(self) -> Path:
         return self._transcripts.folder / f"{self.name}.json"
 
-    def keep(self, record: Record) -> None:
-        """Log the record's last turn, which has just been typed. A full disk is only logged."""
+    def keep(self, record: Record, line: str | None = None) -> None:
+        """Log the record's last turn, which has just been typed. A full disk is only logged.
+
+        `line` is the page's name for it. A line that is sent again, its answer being lost, is logged once.
+        """
         number, turn, now = len(record.turns), record.turns[-1], f"{datetime.now():%Y-%m-%d %H:%M:%S}"
+        last_turn = json.dumps(to_json(turn) | ({"line": line} if line else {}))
         with self._transcripts.lock:
             try:
                 if self._path.exists() and self._left == (number - 1, self._path.stat().st_size):
-                    self._extend(b",\n" + json.dumps(to_json(turn)).encode() + _END)
+                    self._extend(b",\n" + last_turn.encode() + _END)
+                elif self._find_file(record, line):
+                    return
                 else:
-                    self._write_whole(record)
+                    self._write_whole(record, last_turn)
                 self._left = number, self._path.stat().st_size
                 cells = self.name, now, to_csv(number, turn).removesuffix("\r\n")
                 last = csv_row(record.version, record.script).removesuffix("\r\n"), self._parent
@@ -104,27 +111,33 @@ class Transcript:
                 file.truncate()
                 raise
 
-    def _write_whole(self, record: Record) -> None:
-        if self._path.exists() and not self._is_carried_on_by(record):
-            self._parent, self.name = self.name, _new_name()
+    def _find_file(self, record: Record, line: str | None) -> bool:
+        """Go to the file that the last turn belongs in, and its parent. True if it has the turn already."""
+        while self._path.exists():
+            with suppress(Error, ValueError):
+                kept = Record.from_json(saved := json.loads(self._path.read_bytes()), self.name)
+                is_logged = _course(kept) == _course(record) and saved["turns"][-1].get("line", "") == line
+                if is_logged or _course(kept) == _course(replace(record, turns=record.turns[:-1])):
+                    self._parent = saved.get("parent", "")
+                    return bool(is_logged)
+            self._parent, self.name = self.name, _child_name(self.name, line) if line else _new_name()
+        return False
+
+    def _write_whole(self, record: Record, last_turn: str) -> None:
         heading = replace(record, turns=[]).to_json() | ({"parent": self._parent} if self._parent else {})
         del heading["turns"]
-        turns = ",\n".join(json.dumps(to_json(turn)) for turn in record.turns)
+        turns = ",\n".join([*(json.dumps(to_json(turn)) for turn in record.turns[:-1]), last_turn])
         with drafted(self._path, PRIVATE) as draft:
             draft.write_bytes(f'{json.dumps(heading)[:-1]}, "turns": [\n{turns}'.encode() + _END)
-
-    def _is_carried_on_by(self, record: Record) -> bool:
-        """Whether the file has just the turns before the last. If so, its parent is ours."""
-        with suppress(Error, ValueError):
-            kept = Record.from_json(saved := json.loads(self._path.read_bytes()), self.name)
-            if _course(kept) == _course(replace(record, turns=record.turns[:-1])):
-                self._parent = saved.get("parent", "")
-                return True
-        return False
 
 
 def _course(record: Record) -> object:
     return record.version, record.script, [(turn.say, turn.reply) for turn in record.turns]
+
+
+def _child_name(parent: str, line: str) -> str:
+    """Any server finds it again, though the page may never have been told it."""
+    return parent[:-16] + hashlib.sha256(json.dumps([parent, line]).encode()).hexdigest()[:16]
 
 
 def _new_name() -> str:

@@ -197,7 +197,8 @@ test("offline, the line that is taken back is the one that is waiting", async ()
 test("a line is typed again with its digits on a new sheet", async () => {
   const page = await talk("a", "I am 7", "c");
   await page.change(conversation.retypeWithDigits, 2);
-  assert.deepEqual(page.machine.asked.at(-1), ["type", { text: "I am 7", digits: true }]);
+  const [name, { text, digits }] = page.machine.asked.at(-1);
+  assert.deepEqual([name, text, digits], ["type", "I am 7", true]);
   assert.deepEqual(page.replies(), ["1 a", "2 I am 7"]);
   assert.equal(sheets.all(page.store.state).length, 2);
 });

@@ -53,9 +53,16 @@ def test_the_server_restarts_under_an_open_page(open_site, visit, monkeypatch, t
     page.see(".reply", "FIRST A", "SECOND B", "THIRD C", "FOURTH D E")
     with (tmp_path / "kept" / "turns.csv").open(encoding="utf-8-sig") as table:
         rows = list(csv.DictReader(table))
-    # The line whose answer was lost reached a 7094 twice.
-    assert [row["reply"] for row in rows] == ["FIRST A", "SECOND B", "SECOND B", "THIRD C", "FOURTH D E"]
-    assert rows[-1]["parent"] == rows[0]["conversation"]
+    assert [row["reply"] for row in rows] == ["FIRST A", "SECOND B", "THIRD C", "FOURTH D E"]
+    assert len({row["conversation"] for row in rows}) == 1
+
+    page.click("#take-back")
+    page.see("#line:focus", "d e")
+    page.type("\n")
+    page.see(".branch ~ .reply", "FOURTH D E")
+    with (tmp_path / "kept" / "turns.csv").open(encoding="utf-8-sig") as table:
+        [again] = list(csv.DictReader(table))[len(rows) :]
+    assert (again["reply"], again["parent"]) == ("FOURTH D E", rows[0]["conversation"])
 
 
 def test_a_line_is_taken_back_and_the_branches_are_compared(site, visit, monkeypatch):

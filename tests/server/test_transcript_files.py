@@ -40,6 +40,22 @@ def test_each_line_is_logged_once_with_its_parent(tmp_path):
     assert sys.platform == "win32" or not any(path.stat().st_mode & 0o077 for path in tmp_path.iterdir())
 
 
+def test_a_line_that_is_sent_again_is_logged_once_and_one_that_is_typed_again_twice(tmp_path):
+    def on_a_new_server(name, lines, line):
+        (transcript := Transcript(Transcripts(tmp_path), name)).keep(record(*lines), line)
+        return transcript.name
+
+    first = on_a_new_server(None, "a", "1")
+    assert [on_a_new_server(first, "ab", "2") for _ in range(2)] == [first, first]
+    # Taken back and typed again. The page never hears the new file's name, and sends the line once more.
+    [second] = {on_a_new_server(first, "ab", "3") for _ in range(2)}
+    on_a_new_server(second, "abc", "4")
+    assert [(row["conversation"], row["parent"], row["say"][-1]) for row in rows(tmp_path)] == [
+        *[(first, "", "a"), (first, "", "b")],
+        *[(second, first, "b"), (second, first, "c")],
+    ]
+
+
 def test_a_turn_is_added_without_writing_the_file_again(tmp_path):
     (transcript := Transcript(Transcripts(tmp_path))).keep(record("a"))
     [path] = tmp_path.glob("*.json")

@@ -81,7 +81,7 @@ export function say(state, line, stamp) {
     return warn({ ...state, draft }, "request", "The machine has not read the other lines yet. Wait for it.");
   }
   const trouble = state.trouble?.turn === undefined ? null : state.trouble;
-  const next = { ...sheet, unsent: [...sheet.unsent, line] };
+  const next = { ...sheet, unsent: [...sheet.unsent, { ...line, line: stamp.id }] };
   return line.text.trim() ? write({ ...state, trouble }, next, stamp) : hold({ ...state, trouble }, next);
 }
 
