@@ -25,10 +25,11 @@ LANGUAGES = ("MAD", "FAP")
 READ_COLUMNS = 72  # the rest of a card is for its number
 _STATEMENT_COLUMNS = 61
 _MOST_WARNINGS = 5
+_UNPRINTABLE = {"!": "a form feed", "?": "nothing"}
 _DOES_NOT_FIT = "the statement does not fit a card's columns 12 to 72. Continue it on another."
 _LOOK_ALIKES = {"\u2018\u2019`\u00b4": "'", "\u2010\u2013\u2014\u2212_": "-", "[{": "(", "]}": ")", ";": ","}
 _LOOK_ALIKES |= {'"\u201c\u201d': "$", "\u00d8\u00f8": "O or 0", "|": "I or 1", "<": ".L.", ">": ".G."}
-_MARK = re.compile(r" *(\d|R(?! *= *[^ =])(?=[ *]|$))")  # R = 5 is a statement
+_MARK = re.compile(r" *(\d(?!')|R(?! *= *[^ =])(?=[ *]|$))")  # R = 5 and 0'E are statements
 _LATE_CARD_NUMBER = re.compile(r"^(.{72}) +(\w{1,8})$")
 #: A character with no code is harmless in a remark, and transcribers' notes have them.
 _REMARKS = {"MAD": re.compile(r".{10}R| {11,}R[ *]"), "FAP": re.compile(r"\*"), "RUNCOM": re.compile(r"[*$]")}
@@ -71,6 +72,7 @@ def punch(lines: list[str], name2: str) -> tuple[list[str], list[Fault]]:
         card = text.blank_foreign(line)
         if not (remark and remark.match(line)):
             found += _foreign(line, card)
+            found += _unprintable(line[:80]) if name2 == "MAD" else []
         if is_from_printout:
             card, fits = _from_printout(card)
             found += [] if fits else [(len(line[:80].rstrip()), _DOES_NOT_FIT, True)]
@@ -92,7 +94,7 @@ def lay_out(lines: list[str], name2: str, source: str) -> list[str]:
             raise FileError(message)
         warn(message)
     if more := len(faults[_MOST_WARNINGS:]):
-        warn(f"{source}: {more} more lines go past column 72.")
+        warn(f"{source}: {more} more lines have such faults. `ctss check` names them all.")
     return cards
 
 
@@ -106,10 +108,19 @@ def _foreign(line: str, card: str) -> list[tuple[int, str, bool]]:
     return [(line.index(c) + 1, f"{c!r} has no BCD code. {_cure(c)}", True) for c in wrong]
 
 
+def _unprintable(line: str) -> list[tuple[int, str, bool]]:
+    cure = "Leave it out, or give the word in octal if its code is what you want."
+    return [
+        (line.index(c) + 1, f"{c!r} has a code, but a typewriter prints it as {printed}. {cure}", False)
+        for c, printed in _UNPRINTABLE.items()
+        if c in line
+    ]
+
+
 def _cure(character: str) -> str:
     if meant := next((meant for like, meant in _LOOK_ALIKES.items() if character in like), None):
         return f"Is {meant} meant?"
-    return "CTSS has letters, digits and ! $ ' ( ) * + , - . / : = ?"
+    return "CTSS has letters, digits and $ ' ( ) * + , - . / : ="
 
 
 def _unread(card: str, name2: str) -> str:

@@ -5,13 +5,17 @@ cards is compiled, on a copy of the system, and the complaints are read back fro
 """
 
 import re
+from collections import Counter, defaultdict
 from collections.abc import Iterator
+from functools import cached_property
 
 from .._disk import text
 from .._disk.names import FileName
 from .._disk.sources import READ_COLUMNS
-from .._findings import Finding
+from .._findings import Finding, Severity, errors
 from . import mad
+from .check.likeness import as_number, nearest, question
+from .check.uses import Role, fap_fields, read_module
 from .failures import COMPILE_ERROR, failure
 from .program import Commands, Program, compiled_by
 from .workspace import Workspace
@@ -23,6 +27,8 @@ _MAD_STATEMENT = re.compile(
 )
 _MAD_SYMBOL = re.compile(r"THE SYMBOL (\w+) +HAS OCCURRED.*?OF MODE\.", re.DOTALL)
 _MAD_HALT = re.compile(r"TRANSLATION HALTED.*?^0(.*?)$", re.DOTALL | re.MULTILINE)
+#: Before the first error, or the length, MAD types the names that occur only once, with no heading.
+_MAD_ONCE = re.compile(r"^ {6}([A-Z]\w{0,5}) *$", re.MULTILINE)
 _DECLARATION = re.compile(r"INTEGER|BOOLEAN|FLOATING POINT|STATEMENT LABEL|FUNCTION NAME|VECTOR VALUES|V'S")
 _FAP_CARD = re.compile(r"^(\d{8})(?:\.\d+)? +([A-Z$479]+) (.*)$", re.MULTILINE)
 #: FAP's flags. Those of the second table do not fail an assembly.
@@ -79,8 +85,8 @@ class Compiler:
     def _of(self, name: FileName, options: list[str]) -> list[Finding]:
         command = [name.name2, name.name1, *options]
         printed = self.workspace.type(" ".join(command))
-        found = list(self._of_mad(name, printed) if name.name2 == "MAD" else self._of_fap(printed))
-        if (COMPILE_ERROR.search(printed) or failure(command, printed)) and not found:
+        found = list(self._of_mad(name, printed) if name.name2 == "MAD" else self._of_fap(name, printed))
+        if (COMPILE_ERROR.search(printed) or failure(command, printed)) and not errors(found):
             said = " ".join(" ".join(printed.splitlines()[1:-1]).split())
             return [self._program.finding(name, 1, "error", said)]
         return found
@@ -103,6 +109,11 @@ class Compiler:
             elif not number and "INCOMPLETE" in message:
                 line = len(program.cards(file))
             yield program.finding(file, line, "error", message.strip(), last=ends.get((file, line), line))
+        first = {use.name: use.statement for use in reversed(read_module(program, name).uses)}
+        for once in _MAD_ONCE.findall(printed):
+            if (s := first.get(once)) and s.file == name:  # not what an inserted file declares for all
+                message = f"MAD notes that {once} occurs only once."
+                yield program.finding(s.file, s.line, "warning", message, last=s.last, word=once)
         blamed = [
             (message, statements[int(number) - 1 :: 1000][:1])
             for message, number in _MAD_STATEMENT.findall(printed)
@@ -120,12 +131,35 @@ class Compiler:
             if not places:
                 yield program.finding(name, 1, "error", message.strip())
 
-    def _of_fap(self, printed: str) -> Iterator[Finding]:
-        for number, flags, _ in _FAP_CARD.findall(printed):
-            if not _FAP_ERRORS.keys().isdisjoint(flags):
-                meanings = _FAP_ERRORS | _FAP_WARNINGS
-                message = ", ".join(f"{meanings.get(f, 'flag')} ({f})" for f in flags)
-                yield self._program.finding(*self._places[int(number)], "error", message)
+    @cached_property
+    def _usual_operations(self) -> list[str]:
+        """Those that the program has several times, and that are therefore likely to be right."""
+        modules = (read_module(self._program, name) for name in self._modules if name.name2 == "FAP")
+        times = Counter(fap_fields(s)[0].rstrip("*") for module in modules for s in module.statements)
+        return [operation for operation, count in times.items() if count > 2]
+
+    def _of_fap(self, name: FileName, printed: str) -> Iterator[Finding]:
+        """FAP flags a card, and does not say which symbol is at fault."""
+        module = read_module(self._program, name)
+        cards = {(statement.file, statement.line): statement for statement in module.statements}
+        flagged = {self._places[int(number)]: flags for number, flags, _ in _FAP_CARD.findall(printed)}
+        defined = {use.name: use.statement for use in reversed(module.having(Role.LABEL, Role.CALLED))}
+        named = defaultdict(list)
+        for use in module.having(Role.READ, Role.SET, Role.ENTRY):
+            named[use.statement.file, use.statement.line].append(use.name)
+        for place, flags in flagged.items():
+            if flags == "TD":  # a routine's argument is written so, as in TXH LIST
+                continue
+            message = ", ".join(f"{(_FAP_ERRORS | _FAP_WARNINGS).get(f, 'flag')} ({f})" for f in flags)
+            words = [symbol for symbol in named[place] if symbol not in defined] if "U" in flags else []
+            meant = [other for word in words for other in (as_number(word), *nearest(word, defined))]
+            if "O" in flags and place in cards:
+                words = [fap_fields(cards[place])[0]]
+                meant = [*nearest(words[0].rstrip("*"), self._usual_operations)]
+            if words:
+                message += f": {', '.join(words)}.{question(meant)}"
+            severity: Severity = "warning" if _FAP_ERRORS.keys().isdisjoint(flags) else "error"
+            yield self._program.finding(*place, severity, message, word="".join(words[:1]))
 
 
 def _relabelled(statements: list[mad.Statement]) -> Iterator[mad.Statement]:

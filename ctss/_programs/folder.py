@@ -12,7 +12,7 @@ from emu7094 import decode_text
 
 from .._disk import text, transfer
 from .._disk.names import FileName, from_host_name, is_shortened, plain_word
-from .._disk.sources import LANGUAGES
+from .._disk.sources import LANGUAGES, Source
 from .._errors import BuildError, FileError
 from .._notices import warn
 from .._paths import user_path
@@ -118,6 +118,31 @@ def read_program(paths: Mapping[str, Path]) -> Program:
         raise BuildError(str(error)) from None
 
 
+def programs_in(given: Iterable[Path]) -> list[Program]:
+    """To be checked, with each file named as it was given. Only a folder of programs gives more than one."""
+    first, *others = given
+    if not others and user_path(first).is_dir() and (inner := _folders_beneath(first)):
+        return [read_program(_as_given(first, files_of(folder))) for folder in inner]
+    paths = {shown: path for one in (first, *others) for shown, path in _as_given(one, files_of(one)).items()}
+    paths = {shown: path for path, shown in {path: shown for shown, path in paths.items()}.items()}
+    return [read_program({s: path for s, path in paths.items() if not others or _kind(path) != "RUNCOM"})]
+
+
+def _as_given(given: Path, files: list[Path]) -> dict[str, Path]:
+    shown = given if user_path(given).is_dir() else given.parent
+    return {(shown / os.path.relpath(file, user_path(shown))).as_posix(): file for file in files}
+
+
+def sources_beside(given: Iterable[Path]) -> Program:
+    """Those in the same folders as these files, as far as they can be read."""
+    texts: dict[FileName, Source] = {}
+    for folder in {path.parent for path in given if user_path(path).is_file()}:
+        for path in sorted(p for p in user_path(folder).iterdir() if _kind(p) in LANGUAGES):
+            with suppress(FileError):
+                texts |= Program.of({(folder / path.name).as_posix(): _text(path)}).texts
+    return Program(texts)
+
+
 def _text(path: Path) -> str:
     return decode_text(transfer.read_host_file(path))
 
@@ -145,12 +170,12 @@ def _with_inserted(source: Path) -> list[Path]:
 
 def find_folders(root: Path) -> list[ProgramFolder]:
     """Those beneath `root` that have sources and a make.runcom."""
+    return [ProgramFolder.read(folder) for folder in _folders_beneath(root)]
+
+
+def _folders_beneath(root: Path) -> list[Path]:
     owners = {_owner(path) for path in walk(user_path(root)) if _is_make(path)}
-    return [
-        ProgramFolder.read(folder)
-        for folder in sorted(owners)
-        if any(_kind(path) in LANGUAGES for path in walk(folder))
-    ]
+    return [folder for folder in sorted(owners) if any(_kind(path) in LANGUAGES for path in walk(folder))]
 
 
 def in_build_order(programs: Iterable[ProgramFolder]) -> list[ProgramFolder]:

@@ -8,6 +8,23 @@ from .._disk.names import FileName
 from .._disk.sources import READ_COLUMNS
 
 _INSERT = re.compile(r"INSERTFILE(\S{1,6})")  # MAD ignores blanks
+#: Any of these may be cut down to its two ends, as in W'R. Where two have the same ends, the first is meant.
+KEYWORDS = (
+    "WHENEVER", "OR WHENEVER", "OTHERWISE", "END OF CONDITIONAL", "TRANSFER TO", "THROUGH", "CONTINUE",
+    "EXECUTE", "ENTRY TO", "FUNCTION RETURN", "END OF FUNCTION", "END OF PROGRAM", "INTERNAL FUNCTION",
+    "EXTERNAL FUNCTION", "ERROR RETURN", "DIMENSION", "VECTOR VALUES", "NORMAL MODE IS", "PROGRAM COMMON",
+    "ERASABLE", "EQUIVALENCE", "INTEGER", "FLOATING POINT", "BOOLEAN", "STATEMENT LABEL", "FUNCTION NAME",
+    "FORMAT VARIABLE", "INSERT FILE", "PRINT FORMAT", "PRINT COMMENT", "PRINT RESULTS", "PRINT BCD RESULTS",
+    "PRINT OCTAL RESULTS", "PRINT ON LINE FORMAT", "PUNCH FORMAT", "READ FORMAT", "READ AND PRINT DATA",
+    "READ DATA", "LOOK AT FORMAT", "READ BCD TAPE", "READ BINARY TAPE", "WRITE BCD TAPE", "WRITE BINARY TAPE",
+    "REWIND TAPE", "UNLOAD TAPE", "END OF FILE TAPE", "BACKSPACE RECORD OF TAPE", "BACKSPACE FILE OF TAPE",
+    "SET LIST TO", "SAVE DATA", "SAVE RETURN", "RESTORE DATA", "RESTORE RETURN", "PAUSE NO.", "PARAMETER",
+    "DEFINE BINARY OPERATOR", "DEFINE UNARY OPERATOR", "MODE STRUCTURE", "LISTING ON", "LISTING OFF",
+    "REFERENCES ON", "REFERENCES OFF", "SYMBOL TABLE VECTOR", "FULL SYMBOL TABLE VECTOR",
+)  # fmt: skip
+_KEYWORD = re.compile("|".join(re.escape(word.replace(" ", "")) for word in KEYWORDS))
+_ABBREVIATED = re.compile(r"^[A-Z]'[A-Z]|(?<=^OR)W'R")
+_SHORT = {f"{word[0]}'{word[-1]}": word for word in reversed(KEYWORDS)} | {"N'R": "NORMAL MODE IS INTEGER"}
 
 
 @dataclass(frozen=True)
@@ -44,3 +61,10 @@ def statements(
         yield statement
         if (inserted := statement.inserts) and inserted not in (name, *within):
             yield from statements(inserted, read, (name, *within))
+
+
+def divide(text: str) -> tuple[str, str]:
+    """A statement's keyword, if it has one, and the rest. Neither has blanks, nor may `text`."""
+    text = _ABBREVIATED.sub(lambda short: _SHORT.get(short[0], short[0]).replace(" ", ""), text)
+    match = _KEYWORD.match(text)
+    return (match[0], text[match.end() :]) if match else ("", text)

@@ -22,28 +22,30 @@ INSERTS = {
     "MAD": re.compile(r"(.{10}[^R] *INSERT *FILE +)(\S+)"),
     "FAP": re.compile(r"([^*].{6}INSERT +)(\S+)"),
 }
-_HEADING = re.compile(r"\s*([A-Z0-9]{1,6}) +(MAD|FAP)(?: +[\d/.: -]+(?:PAGE +\d+)?)?")
+_HEADING = re.compile(r"\s*([A-Z0-9]{1,6}) +(MAD|FAP)(?: +[\d/.: -]+(?:PAGE +\d+)?)?")  # a date, or a number
 
 
 class Program:
-    def __init__(self, texts: Mapping[FileName, Source]) -> None:
-        self.texts = dict(texts)
+    def __init__(self, texts: Mapping[FileName, Source], repeats: Iterable[Finding] = ()) -> None:
+        self.texts, self._repeats = dict(texts), list(repeats)
 
     @classmethod
     def of(cls, texts: Mapping[str, str] | Iterable[tuple[str, str]]) -> Self:
         """From the text of each file, by a name such as hello.mad. A printout gives several sources."""
         found: dict[FileName, Source] = {}
-        short, sizes = {}, {}
+        short, sizes, repeats = {}, {}, []
         for path, content in texts.items() if isinstance(texts, Mapping) else texts:
             for name, source in _sources_in(path, content):
-                if (other := found.setdefault(name, source)) is not source:
-                    places = (f"{s.path}:{s.start}" if s.start else s.path for s in (source, other))
-                    raise FileError(f"{' and '.join(places)} would both be {name} under CTSS. Rename one.")
+                if (other := found.setdefault(name, source)) is not source and source.start:
+                    message = f"{name} is also at {other.path}:{other.start or 1}. Remove or rename one."
+                    repeats.append(Finding(path, source.start, 1, "error", message))
+                elif other is not source:
+                    raise FileError(f"{path} and {other.path} would both be {name} under CTSS. Rename one.")
                 if not source.start and is_shortened(source.name):
                     short[PurePosixPath(path).stem.upper()] = name.name1
                 sizes[name] = range(len(source.lines) * text.CARD_WORDS)
                 transfer.check_total(sizes, "The program")
-        return cls({name: _with_short_names(name, source, short) for name, source in found.items()})
+        return cls({name: _with_short_names(name, source, short) for name, source in found.items()}, repeats)
 
     @cached_property
     def _punched(self) -> dict[FileName, tuple[list[str], list[Fault]]]:
@@ -72,6 +74,13 @@ class Program:
             for name in self.texts
             if self.needs(name) or not self.faults(name)
         }
+
+    @property
+    def clashes(self) -> list[Finding]:
+        """Sources that cannot be in one directory, or compiled there."""
+        twins = (n for n in self.modules if n.name2 == "FAP" and FileName(n.name1, "MAD") in self.modules)
+        message = "{0} FAP and {0} MAD would both compile to {0} BSS. Rename one."
+        return self._repeats + [self.finding(name, 1, "error", message.format(name.name1)) for name in twins]
 
     def needs(self, name: FileName) -> bool:
         return name in self._used or name.name1 in self._named

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from contextlib import suppress
 
 from .._disk.names import FileName
-from .._errors import BuildError, FileError
+from .._errors import FileError
 from .decks import MAIN, Deck, read_decks
 from .program import MAKE, Commands
 from .workspace import LIBRARIES, Workspace
@@ -16,11 +16,6 @@ _FEW = 40  # entries; LOAD has room for these beside the standard library's
 
 
 def compiling(modules: list[FileName]) -> Commands:
-    for name in modules:
-        if name.name2 == "FAP" and FileName(name.name1, "MAD") in modules:
-            raise BuildError(
-                f"{name} and {name.name1} MAD would both compile to {name.name1} BSS. Rename one."
-            )
     return [[name.name2, name.name1, "(LIST)"] for name in modules]
 
 

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Collection
+from dataclasses import replace
 from itertools import pairwise
 
 from emu7094 import words_to_text
@@ -12,6 +13,7 @@ from .._errors import BuildError
 from .._findings import Finding, errors, with_excerpts
 from .._notices import warn
 from . import diagnosis, recipe
+from .check import checking
 from .failures import COMPILE_ERROR, LOADERS, failure, load_error, runcom_finished
 from .program import MAKE, Commands, Program, compiled_by
 from .workspace import WAITING, Workspace, read_if_any
@@ -24,7 +26,7 @@ _CHORES = ("DELETE", "UPDATE", "RQUEST")  # RUNCOM carries on, whatever these sa
 
 def check_cards(program: Program) -> None:
     """Refuse a program that would not reach the compilers as it was written."""
-    found = []
+    found = program.clashes
     for name in program.texts:
         if program.needs(name):
             found += program.faults(name)
@@ -35,7 +37,7 @@ def check_cards(program: Program) -> None:
             path = program.texts[name].path
             raise BuildError(f"{path} is empty. Save the program in it, or remove it.")
     if found:
-        raise _failed("The program cannot be punched as it is written.", found)
+        raise _failed("The program cannot be compiled as it is written.", found)
 
 
 def build(workspace: Workspace, program: Program) -> str:
@@ -54,6 +56,10 @@ def build(workspace: Workspace, program: Program) -> str:
 
 def make(workspace: Workspace, program: Program, compiled: Collection[FileName] = ()) -> str:
     """Build a program whose files are in the workspace. Without a MAKE RUNCOM, it is given one."""
+    saved = {*_saved_names(program.commands), *(name.name1 for name in program.modules)}
+    entries = workspace.directory().items()
+    if links := [name for name, entry in entries if entry.target and name.name2 == "SAVED" and name.name1 in saved]:
+        workspace.change({}, links)  # SAVE would try to write through them
     if MAKE not in program.texts:
         compiling = recipe.compiling(program.modules)
         workspace.change({MAKE: text.to_cards(map(" ".join, compiling))})
@@ -86,6 +92,8 @@ def obey(workspace: Workspace, program: Program, runcom: str = MAKE.name1) -> st
         )
         printed = re.sub(r"(?s)\n[^\n]*ILLEGAL SEQUENCE.*", "", printed)
         return f"{printed}\n{_type_all(workspace, program, commands[first:])}"
+    if is_finished and load_error(printed):  # it has saved what the loader left
+        workspace.change({}, [FileName(name, "SAVED") for name in _saved_names(commands)])
     if not is_finished or load_error(printed):
         raise _stopped(workspace, program, f"RUNCOM {runcom}", printed)
     _check_saved(workspace, commands)
@@ -124,7 +132,8 @@ def _stopped(workspace: Workspace, program: Program, command: str, printed: str)
     said = load_error(printed) or "\n".join(printed.splitlines()[-12:])
     if "\n NEED " in f"\n{printed}":
         said += "\nNEED names routines that are called, and that nothing loaded defines."
-    return _failed(f"`{command}` stopped early.", [], said)
+    found = checking.of_links(program, workspace) if load_error(printed) else []
+    return _failed(f"`{command}` stopped early.", [replace(f, severity="error") for f in found], said)
 
 
 def _check_saved(workspace: Workspace, commands: Commands) -> None:
@@ -150,8 +159,12 @@ def _saved_nothing(workspace: Workspace, commands: Commands) -> FileName | None:
     return None
 
 
+def _saved_names(commands: Commands) -> list[str]:
+    names = (c[-1][-6:] for c in commands if (c[0], len(c)) in (("SAVE", 2), ("LDABS", 3)))
+    return list(dict.fromkeys(names))
+
+
 def saved_programs(workspace: Workspace, commands: Commands) -> list[str]:
     """Those that these commands have left."""
-    names = (c[-1][-6:] for c in commands if (c[0], len(c)) in (("SAVE", 2), ("LDABS", 3)))
     present = workspace.directory()
-    return [name for name in dict.fromkeys(names) if FileName(name, "SAVED") in present]
+    return [name for name in _saved_names(commands) if FileName(name, "SAVED") in present]

@@ -19,26 +19,8 @@ _TRA, _TTR, _AXT_4 = 0o002000_000000, 0o002100_000000, 0o077400_400000
 _LINKAGE = 2  # words at an entry, which call the prologue that copies the arguments' addresses
 _EPILOGUE = 4  # words at the end of a function, of which the first is the return cell
 
-#: MAD ignores blanks, and any of its words may be cut down to its two ends, as in W'R.
-_WORDS = ("OR WHENEVER", "OTHERWISE", "ENTRY TO", "END OF FUNCTION", "INTERNAL FUNCTION", "EXTERNAL FUNCTION",
-          "THROUGH", "DIMENSION", "VECTOR VALUES", "NORMAL MODE IS", "PROGRAM COMMON", "ERASABLE", "INTEGER",
-          "FLOATING POINT", "BOOLEAN", "STATEMENT LABEL", "FUNCTION NAME")  # fmt: skip
-_KEYWORD = re.compile("|".join(word.replace(" ", "") for word in _WORDS))
-_SHORT = {
-    "O'R": "ORWHENEVER", "O'E": "OTHERWISE", "E'O": "ENTRYTO", "T'H": "THROUGH", "D'N": "DIMENSION",
-    "V'S": "VECTORVALUES", "N'S": "NORMALMODEIS", "P'N": "PROGRAMCOMMON", "I'R": "INTEGER", "B'N": "BOOLEAN",
-    "F'T": "FLOATINGPOINT", "S'L": "STATEMENTLABEL", "F'E": "FUNCTIONNAME", "I'N": "INTERNALFUNCTION",
-    "E'N": "ENDOFFUNCTION",
-}  # fmt: skip
 _DECLARES = {mode.upper().replace(" ", ""): mode for mode in _MODES[:5]}
 _NAME = r"[A-Z][A-Z0-9]*"
-
-
-def _divide(text: str) -> tuple[str, str]:
-    """A statement's keyword, if it is one that matters here, and the rest."""
-    text = _SHORT.get(text[:3], text[:3]) + text[3:]
-    match = _KEYWORD.match(text)
-    return (match[0], text[match.end() :]) if match else ("", text)
 
 
 class MadListing(Listing):
@@ -90,7 +72,7 @@ class MadListing(Listing):
         self._describe_variables(module, loading)
 
     def _starts(self, listed: Listed, offsets: list[int]) -> list[int]:
-        keyword, rest = _divide(listed.text)
+        keyword, rest = mad.divide(listed.text)
         if keyword in ("ENTRYTO", "OTHERWISE"):
             return []
         if keyword == "INTERNALFUNCTION":  # a transfer round it, and then perhaps the whole function
@@ -107,7 +89,7 @@ class MadListing(Listing):
         modes, normal = self._declared_modes()
         unfinished: list[tuple[int, str]] = []  # where each begins, and its heading
         for listed, offsets in zip(self.statements, code, strict=True):
-            keyword, rest = _divide(listed.text)
+            keyword, rest = mad.divide(listed.text)
             if keyword == "EXTERNALFUNCTION":
                 unfinished.append((0, rest))
             elif keyword == "INTERNALFUNCTION" and offsets:
@@ -129,9 +111,9 @@ class MadListing(Listing):
         """The storage map leaves arguments out, so their modes come from the declarations."""
         modes: dict[str, Mode] = {}
         normal = Mode.FLOATING
-        for keyword, rest in (_divide(listed.text) for listed in self.statements):
+        for keyword, rest in (mad.divide(listed.text) for listed in self.statements):
             if keyword == "NORMALMODEIS":
-                normal = _DECLARES.get(_divide(rest)[0], normal)
+                normal = _DECLARES.get(mad.divide(rest)[0], normal)
             elif keyword in _DECLARES:
                 modes |= dict.fromkeys(re.findall(_NAME, rest), _DECLARES[keyword])
         return modes, normal
@@ -140,7 +122,7 @@ class MadListing(Listing):
         sizes: dict[str, int] = {}
         vectors: dict[str, int] = {}
         for listed in self.statements:
-            keyword, rest = _divide(listed.text)
+            keyword, rest = mad.divide(listed.text)
             if keyword == "VECTORVALUES" and (name := re.split(r"[(=]", rest)[0]) in self._storage:
                 lowest = min((n for n in listed.words if n != self._begins), default=ADDRESS)
                 sizes[name] = max(sizes.get(name, 1), self._storage[name][0] - lowest + 1)

@@ -4,10 +4,9 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
-from ..decks import MAIN, TTR, Deck
+from ..decks import MAIN, TOP_OF_COMMON, TTR, Deck
 from .model import ADDRESS
 
-_TOP_OF_COMMON = 0o77461
 _FIELDS = ADDRESS << 18 | ADDRESS
 _UNMISTAKABLE = 8  # words; a shorter deck that nothing calls may match by chance
 
@@ -83,6 +82,6 @@ class Image:
             self.words[origin + offset] - word & ADDRESS
             for deck, origin in placed
             for offset, (word, _, sign) in deck.text.items()
-            if sign > 0 and offset < deck.length and deck.common <= word & ADDRESS <= _TOP_OF_COMMON
+            if sign > 0 and offset < deck.length and deck.common <= word & ADDRESS <= TOP_OF_COMMON
         )
         return shifts.most_common(1)[0][0] if shifts else 0

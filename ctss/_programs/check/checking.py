@@ -1,0 +1,82 @@
+"""All the checks of a program, together."""
+
+from collections import defaultdict
+
+from ..._disk.sources import LANGUAGES
+from ..._findings import Finding, errors
+from .. import recipe
+from ..diagnosis import Compiler
+from ..program import Program, compiled_by
+from ..workspace import Workspace
+from . import links, slips
+from .uses import Module, Role, read_module
+
+
+def check(
+    program: Program, workspace: Workspace | None = None, beside: Program | None = None
+) -> list[Finding]:
+    """Everything, in the order of the files. The workspace is left as it is.
+
+    Without one, the compilers and libraries are left out. `beside` may define what is missing.
+    """
+    found = {fault for name in program.texts if program.needs(name) for fault in program.faults(name)}
+    found |= {*program.clashes, *of_links(program, workspace, beside), *of_slips(program)}
+    if workspace and program.modules:
+        compiled = Compiler(workspace, program, program.modules).findings(program.commands)
+        # Of a statement that does not compile, the rules' reading is worth only its guess at the cure.
+        refused = {(finding.file, finding.line) for finding in errors(compiled)}
+        found = {
+            f for f in found if (f.file, f.line) not in refused or f.severity == "error" or "?" in f.message
+        }
+        # Where a rule has said more of a name, MAD's remark that it occurs once adds nothing.
+        said = {(finding.file, finding.line, finding.column) for finding in found}
+        found |= {f for f in compiled if f.severity == "error" or (f.file, f.line, f.column) not in said}
+    return sorted(found)
+
+
+def of_slips(program: Program) -> list[Finding]:
+    """The warnings that need neither CTSS nor the whole program."""
+    modules = [read_module(program, name) for name in program.modules]
+    parts = dict.fromkeys(part for name in program.modules for part in program.parts(name))
+    linked = _linked(program, modules)
+    notes = [note for part in parts for note in slips.of_cards(program, part)]
+    notes += [
+        note for module in modules for note in slips.of_module(module) if note.statement.file == module.name
+    ]
+    notes += [*links.defined_twice(program, linked), *links.arguments(program, linked)]
+    notes += links.common(program, linked)
+    return sorted({note.placed(program) for note in notes})
+
+
+def of_links(program: Program, workspace: Workspace | None, beside: Program | None = None) -> list[Finding]:
+    """What a loader would stop at."""
+    modules = _linked(program, [read_module(program, name) for name in program.modules])
+    libraries = recipe.libraries(workspace, ()) if workspace else None
+    elsewhere = {
+        use.name: other.texts[name].path
+        for other in filter(None, (beside, program))
+        for name in other.texts
+        if name.name2 in LANGUAGES
+        for use in read_module(other, name).having(Role.ENTRY)
+    }
+    notes = [*links.missing(program, modules, libraries, elsewhere)]
+    notes += links.common_of_main(modules, libraries or {})
+    return sorted({note.placed(program) for note in notes})
+
+
+def _linked(program: Program, modules: list[Module]) -> list[Module]:
+    """A RUNCOM may compile a module, and then make no use of it."""
+    named = {word for words in program.commands if not compiled_by(words) for word in words[1:]}
+    return [module for module in modules if module.name.name1 in named] or modules
+
+
+def cross_reference(program: Program) -> dict[str, dict[str, list[str]]]:
+    """For each name, the places where it has each role. A module's own names are told apart by its name."""
+    modules = [read_module(program, name) for name in program.modules]
+    found: dict[str, dict[str, dict[str, None]]] = defaultdict(lambda: defaultdict(dict))
+    for module in modules:
+        shared = {use.name for use in (*module.calls, *module.common, *module.having(Role.ENTRY))}
+        for use in sorted(module.uses, key=lambda use: list(Role).index(use.role)):
+            name = use.name if use.name in shared else f"{use.name} in {module.name.name1}"
+            found[name][use.role.value][links.place(program, use.statement)] = None
+    return {name: {role: list(at) for role, at in found[name].items()} for name in sorted(found)}

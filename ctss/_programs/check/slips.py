@@ -1,0 +1,176 @@
+"""What a compiler would take, in one module, and is probably miscopied."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterator
+from itertools import pairwise
+from typing import NamedTuple
+
+from ..._disk.names import FileName
+from ..._disk.sources import READ_COLUMNS
+from ..._findings import Finding, Severity
+from ..mad import Statement
+from ..program import Program
+from .likeness import as_number, look_alike, nearest, question
+from .uses import ZERO_FOR_O, Module, Role, Use, clauses, closing, fap_fields, is_name, misspelling, split, squeezed
+
+_CONSTANTS_COMPARED = re.compile(r",(\d+)(\.(?:E|NE|L|LE|G|GE)\.)(\d+)(?:,|$)")
+_LOADS_INDEX = re.compile(r"AX[TC]|L[XA][AD]|L[AD]C|P[AD][XC]|TSX")
+_VALUED = {Role.GIVEN, Role.SET, Role.PASSED, Role.LABEL, Role.ENTRY, Role.FUNCTION}
+
+
+class Note(NamedTuple):
+    """A finding that has yet to be placed in its file."""
+
+    statement: Statement
+    word: str
+    message: str
+    severity: Severity = "warning"
+
+    def placed(self, program: Program) -> Finding:
+        at = self.statement
+        return program.finding(at.file, at.line, self.severity, self.message, last=at.last, word=self.word)
+
+
+def of_cards(program: Program, name: FileName) -> Iterator[Note]:
+    """Text in the wrong columns, and card numbers that are out of order."""
+    numbered = []
+    for line, card in enumerate(program.cards(name), 1):
+        at = Statement(name, line, line, "", card)
+        if number := re.fullmatch(r"(\D*)(\d{3,})", card[READ_COLUMNS:].strip()):
+            numbered.append((at, number))
+        if message := _wrong_columns(card[:READ_COLUMNS], name.name2):
+            yield Note(at, "", message)
+    for n, ((before, last), (at, number)) in enumerate(pairwise(numbered)):
+        if last[1] == number[1] and int(number[2]) <= int(last[2]):
+            cure = "Is a card out of place, or a number miscopied?"
+            if n and int(numbered[n - 1][1][2]) < int(number[2]) < int(last[2]):
+                yield Note(before, last[0], f"card {last[0]} comes before card {number[0]}. {cure}")
+            else:
+                yield Note(at, number[0], f"card {number[0]} follows card {last[0]}. {cure}")
+
+
+def _wrong_columns(card: str, language: str) -> str | None:
+    if language == "FAP":
+        if card[:1] not in "*" and (card[6:7].strip() or re.match(r".{6}  +\S", card[:14])):
+            return "a label has columns 1 to 6, and the operation starts in column 8, or after a tab."
+    elif card[10:11] == "R" and re.match(r" {10}R(EAD |ESTORE |EWIND |\w* *=[^=])", card):
+        return "R in column 11 makes this a remark. A statement starts in column 12, or after a tab."
+    elif card[10:11] != "R" and not re.fullmatch(r"([A-Z]\w{0,5}(\(\d+\))?)?", card[:10].replace(" ", "")):
+        return "columns 1 to 10 are for a label. A statement starts in column 12, or after a tab."
+    return None
+
+
+def of_module(module: Module) -> Iterator[Note]:
+    by_name: dict[str, list[Use]] = defaultdict(list)
+    for use in module.uses:
+        by_name[use.name].append(use)
+    if module.name.name2 == "FAP":
+        yield from _of_fap(module, by_name)
+        return
+    for statement in module.statements:
+        yield from _idle(statement)
+        yield from _misspelt(statement)
+    reads_any_name = any(re.match(r"READ.*DATA|R'A", statement.text) for statement in module.statements)
+    variables = {n: own for n, uses in by_name.items() if (own := [u for u in uses if u.role is not Role.CALLED])}
+    for name, uses in variables.items():
+        if as_number(name) or not reads_any_name:
+            yield from _of_name(module, name, uses, variables)
+
+def _of_name(module: Module, name: str, uses: list[Use], variables: dict[str, list[Use]]) -> Iterator[Note]:
+    roles = {use.role for use in uses}
+    used = [use for use in uses if use.role is not Role.DECLARED]
+    if not used or roles & {Role.ENTRY, Role.FUNCTION}:
+        return
+    at, others = used[0].statement, [other for other in variables if other != name]
+    meant = nearest(name, others)
+    unset = [other for other in meant if {use.role for use in variables[other]} <= {Role.READ, Role.PASSED}]
+    if len(name) > 6:
+        cure = question(other for other in meant if len(other) <= 6) or " Is one too many?"
+        for use in used:
+            yield Note(use.statement, name, f"{name} has more than six characters.{cure}")
+    elif roles == {Role.GIVEN} and unset and len(name) > 2:
+        yield Note(at, name, f"{name} is never read.{question(unset)}")
+    elif roles == {Role.LABEL}:
+        yield Note(at, name, f"nothing goes to the label {name}.{question(unset)}")
+    elif (
+        not roles & {Role.GIVEN, Role.LABEL}
+        and name not in module.sizes
+        and any(u.is_subscripted for u in uses)
+    ):
+        at = next(use.statement for use in uses if use.is_subscripted)
+        yield Note(at, name, f"{name} has a subscript, but no DIMENSION.{question([f'{name}.', *meant])}")
+    elif not roles & _VALUED:
+        number = as_number(name)
+        for use in used:
+            yield Note(
+                use.statement,
+                name,
+                f"{name} is read, and never set.{question([number] if number else meant)}",
+            )
+    elif roles == {Role.PASSED} and as_number(name) and "O" in name:
+        for use in used:
+            yield Note(use.statement, name, f"{name} is never set.{question([as_number(name)])}")
+    elif roles == {Role.SET} and meant:
+        yield Note(at, name, f"{name} is set, and never read.{question(meant)}")
+    elif roles == {Role.PASSED} and len(uses) == 1 and meant:
+        yield Note(at, name, f"{name} occurs only once.{question(meant)}")
+    elif alike := [o for o in meant if look_alike(name, o) and len(o) > 2 and len(variables[o]) > len(uses)]:
+        yield Note(at, name, f"{name} looks like another name.{question(alike)}")
+
+
+def _misspelt(statement: Statement) -> Iterator[Note]:
+    """MAD refuses most of these, in words that do not say which character is at fault."""
+    text = squeezed(statement)
+    code = re.sub(r"\$[^$]*\$", "$$", text)
+    if wrong := misspelling(statement):
+        yield Note(statement, "", f"this is not quite one of MAD's words.{question([wrong[1]])}")
+    for short in ZERO_FOR_O.findall(code):
+        yield Note(statement, "", f"{short} has a zero.{question([short.replace('0', 'O')])}")
+    if code.count("$") % 2:
+        yield Note(statement, "", "a text has no end. Is a $ missing?")
+    elif surplus := code.count("(") - code.count(")"):
+        counts = f"{code.count('(')} opening and {code.count(')')} closing"
+        yield Note(
+            statement, "", f"the parentheses are {counts}. Is a {')' if surplus > 0 else '('} missing?"
+        )
+    for one, relation, other in _CONSTANTS_COMPARED.findall(code):
+        yield Note(statement, "", f"{one}{relation}{other} compares two constants. Is one of them a name?")
+
+
+def _idle(statement: Statement) -> Iterator[Note]:
+    """MAD compiles an expression that stands alone, and throws its value away."""
+    keyword, words = clauses(statement)[-1]
+    if keyword or len(words) < 2 or not is_name(words[0]) or "'" in words:
+        return
+    target, *values = split(words, "=")
+    end = closing(words, 1) + 1 if words[1] == "(" else 1
+    if values == [target] and not any(word.endswith(".") for word in target):
+        yield Note(statement, "", f"this does nothing: it sets {words[0]} to itself.")
+    elif not values and end < len(words) and words[end] in ("-", "+", "*", "/", ".E."):
+        is_call = words[0].endswith(".")
+        cure = "Is a parenthesis out of place?" if is_call else f"Is = meant for the first {words[end]}?"
+        yield Note(statement, "", f"this computes a value, and does nothing with it. {cure}")
+
+
+def _of_fap(module: Module, by_name: dict[str, list[Use]]) -> Iterator[Note]:
+    fields = [fap_fields(statement) for statement in module.statements]
+    has_macros = any(operation.startswith("MACRO") for operation, _ in fields)
+    tags = [operand.split(",")[1:2] for _, operand in fields]
+    loaded = {t for (op, _), tag in zip(fields, tags, strict=True) if _LOADS_INDEX.fullmatch(op) for t in tag}
+    undefined = [
+        name for name, uses in by_name.items() if not {u.role for u in uses} & {Role.LABEL, Role.CALLED}
+    ]
+    for n, (statement, (operation, operand)) in enumerate(zip(module.statements, fields, strict=True)):
+        if re.fullmatch(r"[=-]0[0-7]+", operand):
+            yield Note(statement, operand, f"{operand} is decimal. Is the octal =O{operand[2:]} meant?")
+        if has_macros or operation in ("BCI", "BCD", "DEC", "OCT", "VFD", "REM", "TTL", "CALL"):
+            continue
+        if re.fullmatch(r"[^=,]*,", operand):
+            yield Note(statement, "", "nothing follows the comma. Is a tag missing?")
+        if tags[n] and tags[n][0] in tuple("3567") and tags[n][0] not in loaded:  # a caller may set 1, 2 or 4
+            yield Note(statement, operand, f"index register {tags[n][0]} is used, and never set.")
+        if (label := statement.label) and len(by_name[label]) == 1:
+            meant = nearest(label, undefined)
+            if meant or (n and fields[n - 1][0] == "TRA" and "*" not in fields[n - 1][1]):
+                yield Note(statement, label, f"nothing refers to the label {label}.{question(meant)}")
