@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING
 
 from ._errors import (
     AccountError,
+    BuildError,
     DiskError,
     Error,
     FileError,
@@ -15,6 +16,7 @@ from ._errors import (
     ScriptError,
     TimedOutError,
 )
+from ._findings import Finding
 from ._version import VERSION as __version__
 
 if TYPE_CHECKING:
@@ -45,11 +47,13 @@ else:
 
 __all__ = [
     "AccountError",
+    "BuildError",
     "Conversation",
     "DiskError",
     "Error",
     "FileError",
     "FileInfo",
+    "Finding",
     "FullError",
     "HungUpError",
     "Match",

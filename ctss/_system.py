@@ -149,6 +149,15 @@ class System:
             raise
         return Session(typist)
 
+    def build(self, source: str | os.PathLike[str], *, user: str | None = None) -> str:
+        """Build a source, a folder or a printout, as `ctss build` does. Returns what CTSS printed.
+
+        Raises BuildError, whose `findings` give the place of each fault.
+        """
+        from ._home.building.build import build_all  # most programs never need it
+
+        return "\n".join(printed for _, printed in build_all(self._service, Path(source), user))
+
     def debug(self, user: str, program: str) -> "Debugger":
         """The source debugger, on a copy of the system, before the first statement of PROGRAM SAVED."""
         from ._debugger.session import Debugger, start  # most programs never need it

@@ -5,14 +5,17 @@ directory has nothing in it that its user did not ask for.
 """
 
 import re
+from contextlib import suppress
 
 from emu7094 import text_to_words
 
+from .._errors import FileError
 from .accounts import Account
 from .filesystem import PRIVATE, PROTECTED, FileSystem
 from .masters import ACCOUNTS, shown
 from .names import PROBLEM, TAPE, FileName, Folder
 from .orders import PORTER, FileOrders
+from .text import to_text
 
 _RUN = re.compile(rf"\s*(?:R|RESUME)\s+({'|'.join(ACCOUNTS)})(?:\s.*)?")
 _LINK = re.compile(rf"\s*LINK\s+\S+\s+\S+\s+{PROBLEM}\s+(\w+)(?:\s.*)?")
@@ -40,10 +43,19 @@ def prepare(system: FileSystem, orders: FileOrders, account: Account, command: s
 def _link_program(system: FileSystem, orders: FileOrders, folder: Folder, program: FileName) -> None:
     """With the scripts. A user's own file of any of those names is left as it is."""
     files, masters = system.directory(folder), shown(system.disks)
-    if program in masters and (program not in files or files[program].target):
+    is_own = program in files and not files[program].target
+    if program in masters and not is_own and not _is_built_there(system, folder, program):
         for name in sorted(masters.keys() - files.keys()):
             if name == program or name.name1 == TAPE:
                 orders.link(folder, name, PORTER)
+
+
+def _is_built_there(system: FileSystem, folder: Folder, program: FileName) -> bool:
+    """Whether the directory's RUNCOM makes a program of that name, for which no other may stand in."""
+    with suppress(FileError):
+        commands = to_text(system.read(folder, FileName("MAKE", "RUNCOM"))) or ""
+        return bool(re.search(rf"(?m)^ *(MAD|FAP|SAVE) +{program.name1}\b", commands))
+    return False
 
 
 def _permit(system: FileSystem, orders: FileOrders, folder: Folder) -> None:

@@ -14,14 +14,17 @@ _LOAD_ERRORS = (
     r"|ILLEGAL CARD\.\. .*|CHECKSUM ERROR IN .*|MORE THAN \d+ MISSING ROUTINES.*|ERROR CODE \d+, DISK .*"
     r"|FILE +\S+ +BSS NOT FOUND|CARD +\d+ (?:OUT OF BOUND|ILLEGAL BINARY CARD).*"
 )
-_FAILURE = re.compile(
+_REFUSAL = re.compile(
     r"^ *(?:"
-    r"(?:FILE +)?\S{1,6} +\S{1,6} NOT FOUND(?:, NO EXECUTION)?|NAMES NOT FOUND"  # the file commands
-    r"|ERROR +\d+(?::| FOUND AT ).*|FILE NOT RESTORED\.|ILLEGAL SEQUENCE OF COMMANDS\."
-    rf"|{_LOAD_ERRORS}|INPUT FILE HAS IMPROPER FORMAT\.?|CORRECT FORMAT IS .*"
-    r"|PROTECTION MODE VIOLATION AT .*|NO ERROR RETURN SPECIFIED.*"  # a program that crashes
-    r"|EXIT FROM ERROR|\*{6} I/O +STATEMENT +BEGINS AT .*"  # the library gives up on a number or a format
+    r"(?:FILE +)?\S{1,6} +\S{1,6} NOT FOUND(?:, NO EXECUTION|\.)?|FILE +\S+ NOT FOUND\.|NAMES NOT FOUND"
+    r"|FILE NOT RESTORED\.|(?:'\S+' )?ILLEGAL SEQUENCE OF COMMANDS\.?|CORRECT FORMAT IS .*"
+    rf"|INPUT FILE HAS IMPROPER FORMAT\.?|{_LOAD_ERRORS}"  # the first is RUNOFF's
     r")$",
+    re.MULTILINE,
+)
+_CRASH = re.compile(
+    r"^ *(?:ERROR +\d+(?::| FOUND AT ).*|PROTECTION MODE VIOLATION AT .*|NO ERROR RETURN SPECIFIED.*"
+    r"|EXIT FROM ERROR|\*{6} I/O +STATEMENT +BEGINS AT .*)$",  # the library gives up on a number or a format
     re.MULTILINE,
 )
 _SHOWING = ("PRINT", "PRINTF", "P", "EDC", "EDL", "ED")  # a file's text may say anything
@@ -48,5 +51,6 @@ def failure(command: list[str], printed: str) -> str | None:
         return found[0].splitlines()[-1].strip()
     if command[0] == "RUNCOM" and command[1:] and runcom_finished(printed, command[1][-6:]):
         return None  # it stops at an error, so any such words were harmless, as DELETE's are
-    found = _FAILURE.search(printed)
+    before = printed.partition("\nEXECUTION.\n")[0]  # a user's program may say anything too
+    found = _REFUSAL.search(before) or _CRASH.search(printed)
     return found[0].strip() if found else None

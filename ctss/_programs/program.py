@@ -22,6 +22,7 @@ INSERTS = {
     "MAD": re.compile(r"(.{10}[^R] *INSERT *FILE +)(\S+)"),
     "FAP": re.compile(r"([^*].{6}INSERT +)(\S+)"),
 }
+_END = re.compile(r"^.{7} *(END|E'[MN])\b")
 _HEADING = re.compile(r"\s*([A-Z0-9]{1,6}) +(MAD|FAP)(?: +[\d/.: -]+(?:PAGE +\d+)?)?")  # a date, or a number
 
 
@@ -154,8 +155,10 @@ def _sources_in(path: str, content: str) -> Iterator[tuple[FileName, Source]]:
     kind = PurePosixPath(path).suffix[1:].upper()
     lines, raw = text.host_lines(content, kind, path), text.LINE_END.split(content)
     headings = [] if kind == MAKE.name2 or PurePosixPath(path).stem.lower() == "tape" else _headings(lines)
+    before = lines[: headings[0][0] - 1] if headings else lines
+    if not headings or (kind in LANGUAGES and any(_END.search(line) for line in before)):  # or else a title
+        yield from_host_name(PurePosixPath(path).name), Source(path, before)
     if not headings:
-        yield from_host_name(PurePosixPath(path).name), Source(path, lines)
         return
     pages = {start for start, _ in headings}
     starts = [head for n, head in enumerate(headings) if not n or head[1] != headings[n - 1][1]]
@@ -166,7 +169,13 @@ def _sources_in(path: str, content: str) -> Iterator[tuple[FileName, Source]]:
 
 
 def _headings(lines: list[str]) -> list[tuple[int, FileName]]:
-    return [(n, FileName(m[1], m[2])) for n, line in enumerate(lines, 1) if (m := _HEADING.fullmatch(line))]
+    """Within a FAP source, TRA FAP is an instruction."""
+    written = [(n, line) for n, line in enumerate(lines, 1) if line]
+    return [
+        (n, FileName(match[1], match[2]))
+        for (_, last), (n, line) in pairwise([(0, "END"), *written])
+        if (match := _HEADING.fullmatch(line)) and (match.start(1) != 7 or "END" in last.split()[:2])
+    ]
 
 
 def is_printout(content: str) -> bool:

@@ -58,7 +58,9 @@ def make(workspace: Workspace, program: Program, compiled: Collection[FileName] 
     """Build a program whose files are in the workspace. Without a MAKE RUNCOM, it is given one."""
     saved = {*_saved_names(program.commands), *(name.name1 for name in program.modules)}
     entries = workspace.directory().items()
-    if links := [name for name, entry in entries if entry.target and name.name2 == "SAVED" and name.name1 in saved]:
+    if links := [
+        name for name, entry in entries if entry.target and name.name2 == "SAVED" and name.name1 in saved
+    ]:
         workspace.change({}, links)  # SAVE would try to write through them
     if MAKE not in program.texts:
         compiling = recipe.compiling(program.modules)
@@ -95,7 +97,8 @@ def obey(workspace: Workspace, program: Program, runcom: str = MAKE.name1) -> st
     if is_finished and load_error(printed):  # it has saved what the loader left
         workspace.change({}, [FileName(name, "SAVED") for name in _saved_names(commands)])
     if not is_finished or load_error(printed):
-        raise _stopped(workspace, program, f"RUNCOM {runcom}", printed)
+        culprit = None if load_error(printed) else _culprit(workspace, commands, printed)
+        raise _stopped(workspace, program, culprit or f"RUNCOM {runcom}", printed)
     _check_saved(workspace, commands)
     return printed
 
@@ -129,11 +132,29 @@ def _check_compiled(workspace: Workspace, program: Program, commands: Commands, 
 
 
 def _stopped(workspace: Workspace, program: Program, command: str, printed: str) -> BuildError:
-    said = load_error(printed) or "\n".join(printed.splitlines()[-12:])
-    if "\n NEED " in f"\n{printed}":
+    if not (said := load_error(printed)):
+        return _failed(f"The build stopped at `{command}`.", [], "\n".join(printed.splitlines()[-8:]))
+    # The loader is the authority, so only what bears on its complaint is shown.
+    about = {word for line in printed.splitlines() if line.startswith(" NEED") for word in line.split()}
+    found = [
+        replace(finding, severity="error")
+        for finding in checking.of_links(program, workspace)
+        if finding.message.split()[0] in about or ("COMMON" in said and "common" in finding.message)
+    ]
+    if about:
         said += "\nNEED names routines that are called, and that nothing loaded defines."
-    found = checking.of_links(program, workspace) if load_error(printed) else []
-    return _failed(f"`{command}` stopped early.", [replace(f, severity="error") for f in found], said)
+    if "BSS NOT FOUND" in " ".join(said.split()):
+        said += "\nA BSS file is what MAD, FAP or COMBIN makes. Add its sources, or build that library first."
+    return _failed("The program did not load.", found, said)
+
+
+def _culprit(workspace: Workspace, commands: Commands, printed: str) -> str | None:
+    """RUNCOM does not say at which command it stopped, so they are typed on a copy until one says the same."""
+    scratch, last = workspace.scratch(), _TIMES.sub("", printed).splitlines()[-2:]
+    for command in map(" ".join, commands):
+        if (said := _TIMES.sub("", scratch.type(command)).splitlines()[-2:]) and last[-len(said) :] == said:
+            return command
+    return None
 
 
 def _check_saved(workspace: Workspace, commands: Commands) -> None:

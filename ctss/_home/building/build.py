@@ -1,14 +1,18 @@
 """Puts a program in an account of its own, and builds it there."""
 
+from collections.abc import Iterator
 from contextlib import closing
+from pathlib import Path
 
 from ..._disk import accounts
 from ..._disk.names import is_shortened
 from ..._errors import AccountError, BuildError
+from ..._findings import with_excerpts
 from ..._notices import progress, warn
 from ..._programs import steps
+from ..._programs.check import checking
 from ..._programs.failures import NO_SUCH_COMMAND
-from ..._programs.folder import ProgramFolder
+from ..._programs.folder import ProgramFolder, find_folders, in_build_order
 from ..._programs.program import MAKE, Program, uses_common_files
 from ..._programs.workspace import program_in, read_if_any
 from ..provenance import Build, digest
@@ -45,7 +49,25 @@ def build(service: Service, folder: ProgramFolder) -> str:
         return printed
 
 
-def build_again(service: Service, user: str) -> str:
+def build_all(service: Service, source: Path | None, user: str | None) -> Iterator[tuple[str, str]]:
+    """What a user has named, or with no source the account's own files. Gives each account, and its log."""
+    folders = find_folders(source) if source and not user else []
+    folders = in_build_order(folders or ([ProgramFolder.read(source, user)] if source else []))
+    before, built = libraries.digests(service), []
+    try:
+        for folder in folders:
+            if found := checking.of_slips(folder.program):
+                warn(with_excerpts(found))
+            yield folder.account, build(service, folder)
+            built.append(folder.account)
+        if user and not folders:
+            yield user.upper(), _build_again(service, user.upper())
+            built.append(user.upper())
+    finally:
+        libraries.warn_of_stale_programs(service, before, built)
+
+
+def _build_again(service: Service, user: str) -> str:
     """From the files that are in the account."""
     with closing(service.wait_for_turn(_JOB)):
         program = program_in(AccountWorkspace(service, user))

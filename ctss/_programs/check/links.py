@@ -57,11 +57,11 @@ def missing(
         meant = [] if name in known else nearest(name, known)
         if name in known or (libraries is None and name not in elsewhere and not (meant and len(calls) == 1)):
             continue
-        cure = f" {elsewhere[name]} defines it." if name in elsewhere else question(meant)
+        cure = f" {elsewhere[name]} defines it, but is left out." if name in elsewhere else question(meant)
         for n, call in enumerate(calls if meant else calls[:1]):
             others = [place(program, other.statement) for other in calls[1:] if not n and not meant]
             also = f" It is also called at {', '.join(dict.fromkeys(others))}." if others else ""
-            message = f"{name} is called, and nothing in the program defines it.{cure}{also}"
+            message = f"{name} is called, and nothing that is loaded defines it.{cure}{also}"
             yield Note(call.statement, name, message, "error" if libraries and name in needed else "warning")
 
 

@@ -9,10 +9,23 @@ from typing import NamedTuple
 from ..._disk.names import FileName
 from ..._disk.sources import READ_COLUMNS
 from ..._findings import Finding, Severity
+from ..._slices import pause
 from ..mad import Statement
-from ..program import Program
+from ..program import Program, inserted_files
 from .likeness import as_number, look_alike, nearest, question
-from .uses import ZERO_FOR_O, Module, Role, Use, clauses, closing, fap_fields, is_name, misspelling, split, squeezed
+from .uses import (
+    ZERO_FOR_O,
+    Module,
+    Role,
+    Use,
+    clauses,
+    closing,
+    fap_fields,
+    is_name,
+    misspelling,
+    split,
+    squeezed,
+)
 
 _CONSTANTS_COMPARED = re.compile(r",(\d+)(\.(?:E|NE|L|LE|G|GE)\.)(\d+)(?:,|$)")
 _LOADS_INDEX = re.compile(r"AX[TC]|L[XA][AD]|L[AD]C|P[AD][XC]|TSX")
@@ -33,12 +46,16 @@ class Note(NamedTuple):
 
 
 def of_cards(program: Program, name: FileName) -> Iterator[Note]:
-    """Text in the wrong columns, and card numbers that are out of order."""
+    """Text in the wrong columns, inserted files that are missing, and card numbers that are out of order."""
     numbered = []
     for line, card in enumerate(program.cards(name), 1):
         at = Statement(name, line, line, "", card)
         if number := re.fullmatch(r"(\D*)(\d{3,})", card[READ_COLUMNS:].strip()):
             numbered.append((at, number))
+        for file in inserted_files(name, [card]).difference(program.texts):
+            if not program.needs(file):  # a RUNCOM that names it may make it
+                cure = question(nearest(file.name1, (other.name1 for other in program.texts)))
+                yield Note(at, file.name1, f"the program has no file {file} to insert.{cure}")
         if message := _wrong_columns(card[:READ_COLUMNS], name.name2):
             yield Note(at, "", message)
     for n, ((before, last), (at, number)) in enumerate(pairwise(numbered)):
@@ -69,13 +86,18 @@ def of_module(module: Module) -> Iterator[Note]:
         yield from _of_fap(module, by_name)
         return
     for statement in module.statements:
+        pause()
         yield from _idle(statement)
         yield from _misspelt(statement)
     reads_any_name = any(re.match(r"READ.*DATA|R'A", statement.text) for statement in module.statements)
-    variables = {n: own for n, uses in by_name.items() if (own := [u for u in uses if u.role is not Role.CALLED])}
+    variables = {
+        n: own for n, uses in by_name.items() if (own := [u for u in uses if u.role is not Role.CALLED])
+    }
     for name, uses in variables.items():
+        pause()
         if as_number(name) or not reads_any_name:
             yield from _of_name(module, name, uses, variables)
+
 
 def _of_name(module: Module, name: str, uses: list[Use], variables: dict[str, list[Use]]) -> Iterator[Note]:
     roles = {use.role for use in uses}

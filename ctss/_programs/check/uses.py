@@ -7,6 +7,7 @@ from enum import Enum
 
 from ..._disk.names import FileName
 from ..._disk.sources import READ_COLUMNS
+from ..._slices import pause
 from .. import mad
 from ..mad import Statement
 from ..program import Program
@@ -62,8 +63,15 @@ def read_module(program: Program, name: FileName) -> Module:
         return _MadReader(Module(name, list(mad.statements(name, program.cards)))).read()
     cards = ((part, n, card) for part in program.parts(name) for n, card in enumerate(program.cards(part), 1))
     module = Module(name, [_fap_statement(*card) for card in cards if card[2][:1] not in "*"])
-    module.uses = [use for statement in module.statements for use in _fap_uses(statement)]
-    module.is_main = not module.having(Role.ENTRY)
+    is_macro = False
+    for statement in module.statements:  # a macro's body has dummies for names
+        pause()
+        operation, _ = fap_fields(statement)
+        is_macro = operation.startswith("MACRO") or (is_macro and operation != "END")
+        module.uses += [] if is_macro else _fap_uses(statement)
+    module.is_main = all(fap_fields(s)[0] != "ENTRY" for s in module.statements) or any(
+        fap_fields(s) == ("ENTRY", "0") for s in module.statements
+    )
     return module
 
 
@@ -147,6 +155,7 @@ class _MadReader:
 
     def read(self) -> Module:
         for statement in self._module.statements:
+            pause()
             self._at = statement
             if self._is_defining:  # an operator's machine code, which may do anything to what it names
                 self._is_defining = self._at.text.split()[:1] != ["END"]
@@ -255,6 +264,8 @@ def _fap_uses(statement: Statement) -> Iterator[Use]:
         yield Use(statement.label, Role.LABEL, statement)
     if operation in _NO_SYMBOLS or operand.startswith("="):
         return
+    if operation == "CALL":  # a macro of that name may take its arguments in parentheses
+        operand = re.sub(r"(?<=\w)\(.*", "", operand)
     for n, symbol in enumerate(word for word in _SYMBOL.findall(operand) if not word.isdigit()):
         if symbol[0] == "$" or operation == "EXTERN" or (operation == "CALL" and not n):
             yield Use(symbol.lstrip("$"), Role.CALLED, statement)
