@@ -23,7 +23,7 @@ from .workspace import Workspace
 _MAD_CARD = re.compile(r"\* ERROR \d+ IN STATEMENT BEGINNING ON CARD +(\d{8})?.*\n(.*)")
 #: Once it is past reading, MAD names a statement by its place in the listing.
 _MAD_STATEMENT = re.compile(
-    r"^ *(\S.*?)(?: +\d+ \(OOO/M/M\))? IN TH. STATEMENT ENDING\n.* (\d{3}) \d*$", re.MULTILINE
+    r"^ *(\S.*?)(?: +\d+ \(OOO/M/M\))? IN (?:TH. )?STATEMENT ENDI(?:NG)?\n.* (\d{3}) \d*$", re.MULTILINE
 )
 _MAD_SYMBOL = re.compile(r"THE SYMBOL (\w+) +HAS OCCURRED.*?OF MODE\.", re.DOTALL)
 _MAD_HALT = re.compile(r"TRANSLATION HALTED.*?^0(.*?)$", re.DOTALL | re.MULTILINE)

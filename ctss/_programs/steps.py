@@ -127,6 +127,7 @@ def _failed(what: str, findings: list[Finding], said: str = "") -> BuildError:
 def _check_compiled(workspace: Workspace, program: Program, commands: Commands, printed: str) -> None:
     if error := COMPILE_ERROR.search(printed):
         found = errors(diagnosis.of_commands(workspace, program, commands))
+        found += checking.cures(checking.of_slips(program), found)
         last = "\n".join(printed[: error.end()].splitlines()[-8:])
         raise _failed("The program did not compile.", found, error[1] if found else last)
 
@@ -149,7 +150,7 @@ def _stopped(workspace: Workspace, program: Program, command: str, printed: str)
 
 
 def _culprit(workspace: Workspace, commands: Commands, printed: str) -> str | None:
-    """RUNCOM does not say at which command it stopped, so they are typed on a copy until one says the same."""
+    """RUNCOM does not say at which command it stopped, so each is typed on a copy until one says the same."""
     scratch, last = workspace.scratch(), _TIMES.sub("", printed).splitlines()[-2:]
     for command in map(" ".join, commands):
         if (said := _TIMES.sub("", scratch.type(command)).splitlines()[-2:]) and last[-len(said) :] == said:

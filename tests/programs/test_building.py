@@ -92,7 +92,8 @@ FAULTY = {
 
 def test_a_compile_error_names_the_authors_file_and_line(home, invoke, tmp_path):
     said = invoke("build", folder(tmp_path, "bad", **FAULTY), status=1).stderr
-    said = re.sub(r"\d+: error:", "", said)
+    assert "square-root.mad:4:12: warning: the parentheses are 1 opening and 0 closing" in said
+    said = re.sub(r"\d+: error:|.*: warning: .*(\n    .*)+", "", said)
     assert [" ".join(error.split()) for error in re.findall(r"(?m)^\S+:\d+: .*(?:\n    .*)+", said)] == [
         "flush.mad:2: ILLEGAL CHARACTER 'E' IN COLUMN 11. A statement starts in column 12, or after a tab. "
         "PRINT COMMENT $HI$",
@@ -100,8 +101,8 @@ def test_a_compile_error_names_the_authors_file_and_line(home, invoke, tmp_path)
         "modes.mad:3: INVALID OPERATOR-MODE COMBINATION X = B + 1",
         "part.mad:2: MISSING OPERATION OR PUNCTUATION. Z = 3 +* 4",
         "square-root.mad:4: ILLEGAL () OR $ STRUCTURE. Y = (X + 1 2",
-        "sub.fap:4: undefined symbol (U) CLA NOWHER",
-        "sub.fap:5: unknown operation (O) XYZ 1",
+        "sub.fap:4: undefined symbol (U): NOWHER. CLA NOWHER",
+        "sub.fap:5: unknown operation (O): XYZ. XYZ 1",
     ]
     assert "square-root.mad:4:12: error: ILLEGAL" in invoke("run", "bad", "mad square", status=1).stderr
     assert "sub.fap:4:8: error: undefined" in invoke("run", "--check", "bad", "fap sub", status=1).stderr

@@ -26,7 +26,7 @@ def test_only_a_changed_module_is_compiled_again(system):
     assert steps.build(own, Program.of({"main.mad": MAIN, "say.mad": say("ONE")})).count("LENGTH") == 2
     with pytest.raises(BuildError) as raised:
         steps.build(own, Program.of({"main.mad": MAIN, "say.mad": say("T$WO")}))
-    assert [(found.file, found.line) for found in raised.value.findings] == [("say.mad", 3)]
+    assert {(found.file, found.line) for found in raised.value.findings} == {("say.mad", 3)}
     assert steps.build(own, Program.of({"main.mad": MAIN, "say.mad": say("TWO")})).count("LENGTH") == 1
     assert "TWO" in own.type("r main")
 

@@ -56,10 +56,10 @@ def build_all(service: Service, source: Path | None, user: str | None) -> Iterat
     before, built = libraries.digests(service), []
     try:
         for folder in folders:
-            if found := checking.of_slips(folder.program):
-                warn(with_excerpts(found))
             yield folder.account, build(service, folder)
             built.append(folder.account)
+            if found := checking.of_slips(folder.program):
+                warn(with_excerpts(found))
         if user and not folders:
             yield user.upper(), _build_again(service, user.upper())
             built.append(user.upper())

@@ -1,6 +1,7 @@
 """All the checks of a program, together."""
 
 from collections import defaultdict
+from collections.abc import Iterable
 
 from ..._disk.sources import LANGUAGES
 from ..._findings import Finding, errors
@@ -23,15 +24,19 @@ def check(
     found |= {*program.clashes, *of_links(program, workspace, beside), *of_slips(program)}
     if workspace and program.modules:
         compiled = Compiler(workspace, program, program.modules).findings(program.commands)
-        # Of a statement that does not compile, the rules' reading is worth only its guess at the cure.
         refused = {(finding.file, finding.line) for finding in errors(compiled)}
-        found = {
-            f for f in found if (f.file, f.line) not in refused or f.severity == "error" or "?" in f.message
-        }
+        kept = [*errors(found), *cures(found, compiled)]
+        found = {finding for finding in found if (finding.file, finding.line) not in refused}.union(kept)
         # Where a rule has said more of a name, MAD's remark that it occurs once adds nothing.
         said = {(finding.file, finding.line, finding.column) for finding in found}
         found |= {f for f in compiled if f.severity == "error" or (f.file, f.line, f.column) not in said}
     return sorted(found)
+
+
+def cures(warnings: Iterable[Finding], compiled: Iterable[Finding]) -> list[Finding]:
+    """Of a statement that does not compile, the rules' reading is worth only its guess at what was meant."""
+    refused = {(finding.file, finding.line) for finding in errors(compiled)}
+    return [f for f in warnings if (f.file, f.line) in refused and f.message.endswith("?")]
 
 
 def of_slips(program: Program) -> list[Finding]:

@@ -107,6 +107,8 @@ def _of_name(module: Module, name: str, uses: list[Use], variables: dict[str, li
     at, others = used[0].statement, [other for other in variables if other != name]
     meant = nearest(name, others)
     unset = [other for other in meant if {use.role for use in variables[other]} <= {Role.READ, Role.PASSED}]
+    if len(name) > 6 and roles == {Role.LABEL}:  # a statement in the wrong columns
+        return
     if len(name) > 6:
         cure = question(other for other in meant if len(other) <= 6) or " Is one too many?"
         for use in used:
