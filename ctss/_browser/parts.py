@@ -2,7 +2,7 @@
 
 import hashlib
 
-CORE, DISKS, CHARDET = "core", "disks", "chardet"
+CORE, DISKS = "core", "disks"
 
 
 def of_cache(key: str) -> str:

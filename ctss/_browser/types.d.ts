@@ -5,6 +5,8 @@ interface PublishedSettings {
   view: string;
   scripts: Record<string, string>;
   catalog: Json | null;
+  /** The part that holds each module that Python starts without. */
+  late: Record<string, string>;
   /** Pyodide's folder. */
   pyodide: string;
   /** Of each compressed file, by its path. */

@@ -7,6 +7,7 @@ import tempfile
 import zlib
 from collections.abc import Callable
 from datetime import datetime
+from functools import cache
 from importlib.machinery import ModuleSpec, PathFinder
 from pathlib import Path
 
@@ -35,14 +36,15 @@ def start(
         return zlib.decompress(part.to_bytes(), _GZIP) if (part := fetch(name)) else None
 
     site = json.loads(settings)
+    sys.meta_path.append(_LateModules(site["late"], read))
     _use_core(_as_file(read(parts.CORE)))
-    sys.meta_path.append(_LateLibrary(parts.CHARDET, read))
     STORE.start_afresh(_BUDGET)
     edition = None
     if catalog := site["catalog"]:
         catalog["tapes"] = {int(number): digest for number, digest in catalog["tapes"].items()}
         host = Host(datetime.now, lambda key: read(parts.of_cache(key)), lambda key, data: None)
-        edition = Edition(Catalog(**catalog), opened(read(parts.DISKS) or b""), lambda: None, host)
+        disks = opened(read(parts.DISKS) or b"")
+        edition = Edition(Catalog(**catalog), disks, lambda: disks, host)
     return BrowserRoom(edition, site["kiosk"], site["authentic"], post, save)
 
 
@@ -61,11 +63,13 @@ def _use_core(path: str) -> None:
     emu7094.use_core(core.run_7094, core.run_7909)
 
 
-class _LateLibrary:
-    """Fetches a library, as a zip file, when it is first imported."""
+class _LateModules:
+    """Fetches a part of the site, which is a zip file, when one of its modules is first imported."""
 
-    def __init__(self, name: str, read: Callable[[str], bytes | None]) -> None:
-        self._name, self._read = name, read
+    def __init__(self, homes: dict[str, str], read: Callable[[str], bytes | None]) -> None:
+        self._homes, self._file_of = homes, cache(lambda part: _as_file(read(part)))
 
     def find_spec(self, name: str, path: object, target: object = None) -> ModuleSpec | None:
-        return PathFinder.find_spec(name, [_as_file(self._read(name))]) if name == self._name else None
+        if name not in self._homes:
+            return None
+        return PathFinder.find_spec(name, [f"{self._file_of(self._homes[name])}/{name.rpartition('.')[0]}"])

@@ -4,7 +4,6 @@ import re
 import unicodedata
 from functools import lru_cache
 from typing import NamedTuple
-from urllib.parse import quote, unquote
 
 import emu7094
 
@@ -68,6 +67,8 @@ def plain_word(name: str) -> str:
 
 
 def _host_parts(name: str) -> tuple[str, str]:
+    from urllib.parse import unquote  # slow to import, and a conversation has no use for it
+
     stem, _, suffix = name.rpartition(".")
     return TAPE if stem.lower() == "tape" else unquote(stem).upper(), unquote(suffix).upper()
 
@@ -91,4 +92,6 @@ def to_host_name(name: FileName) -> str:
 
 
 def _escaped(name: str) -> str:
+    from urllib.parse import quote
+
     return quote(name.lower(), safe="=+)$('").replace(".", "%2E")

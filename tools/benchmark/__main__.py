@@ -21,7 +21,8 @@ from ctss._home.storage import Storage
 from emu7094._paths import cache_home
 
 from .._installed import copy_of_system
-from . import conversations, debugger, processor, servers, system
+from .._sites import PYODIDE, chromium
+from . import browser, conversations, debugger, processor, servers, system
 
 _ROUNDS, _PEER_TRIES = 3, 5
 _Result = TypeVar("_Result")
@@ -118,7 +119,7 @@ def _systems(scratch: Path, s709: str | None) -> None:
 @click.option("--simh", default=shutil.which("i7094"), help="SIMH's i7094; by default, the one on the PATH.")
 @click.option("--s709", help="s709, built with -O2 and listening on loopback only.")
 @click.option("--kit", help="Time a first install from this kit.")
-@click.option("--only", type=click.Choice(["processor", "ctss", "conversations", "debugger"]))
+@click.option("--only", type=click.Choice(["processor", "ctss", "conversations", "debugger", "browser"]))
 def main(simh: str | None, s709: str | None, kit: str | None, only: str | None) -> None:
     s709 = s709 and str(Path(s709).resolve())
     print("| Work | Ours | Peer | Peer / ours |\n|---|---|---|---|")
@@ -134,6 +135,9 @@ def main(simh: str | None, s709: str | None, kit: str | None, only: str | None) 
         if only in (None, "debugger") and Storage().is_installed:
             for row in debugger.rows(copy_of_system(Path(scratch, "debugger"))):
                 _row(*row)
+        if only in (None, "browser") and Storage().is_installed and PYODIDE.exists() and chromium():
+            for against in browser.rows(copy_of_system(Path(scratch, "browser")), simh):
+                _row(*against)
         if kit:
             seconds = system.shell_to_greeting(Path(scratch, "new"), "--kit", kit, cache=Path(scratch))
             _row("Kit to greeting, compiling included", seconds, "s")

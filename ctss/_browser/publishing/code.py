@@ -1,4 +1,4 @@
-"""The Python that runs in the browser: ours, two libraries, and most of Python's own."""
+"""The Python that runs in the browser: ours, two libraries, and Python's own."""
 
 import importlib.metadata
 import io
@@ -19,14 +19,18 @@ _NOT_FOR_BROWSERS = (
     *("emu7094/_cli/", "emu7094/_console/", "emu7094/_batch/", "emu7094/_conformance/"),
     *("emu7094/_cpu/compiler/", "emu7094/_cpu/translation/"),
 )
-#: The large parts of Python's library that have no use here.
-_UNUSED = (
-    *("_pydatetime", "_pyio", "_pyrepl/", "argparse", "bdb", "configparser", "doctest", "email/", "ftplib"),
-    *("html/", "http/", "imaplib", "mailbox", "multiprocessing/", "optparse", "pdb", "pickletools"),
-    *("plistlib", "pydoc", "smtplib", "socketserver", "tarfile", "tomllib/", "unittest/", "urllib/r"),
-    *("wsgiref/", "xml/", "xmlrpc/", "zoneinfo/", "importlib/metadata/", "encodings/cp", "encodings/mac"),
-)
-_USED_ALL_THE_SAME = ("encodings/cp437.py", "encodings/cp1252.py")
+#: What Pyodide and we import of Python's library before the greeting. The rest is fetched if it is wanted.
+_EARLY = """
+    __future__ _collections_abc _colorize _compat_pickle _opcode_metadata _py_warnings _pyodide
+    _sitebuiltins _ssl _sysconfigdata__emscripten_wasm32-emscripten _weakrefset abc annotationlib ast
+    asyncio base64 bisect bz2 calendar codecs codeop collections compression concurrent contextlib
+    contextvars copy copyreg ctypes dataclasses datetime dis encodings.__init__ encodings.aliases
+    encodings.ascii encodings.cp437 encodings.utf_8 enum fnmatch functools genericpath glob hashlib heapq
+    hmac importlib inspect io json keyword linecache locale logging lzma ntpath opcode operator os pathlib
+    pickle posixpath pyodide random re reprlib secrets selectors shlex shutil signal site socket sqlite3 ssl
+    stat string struct subprocess sysconfig tempfile textwrap threading token tokenize traceback types
+    typing warnings weakref zipfile zipimport
+"""
 
 
 def _files(package: str) -> Iterator[tuple[str, Path]]:
@@ -52,14 +56,23 @@ def ours() -> bytes:
     return json.dumps({name: path.read_text(encoding="utf-8") for name, path in paths.items()}).encode()
 
 
-def library(package: str) -> bytes:
-    return _zipped({name: path.read_bytes() for name, path in _files(package)})
+def _module_of(path: str) -> str:
+    """Its package, unless that is the encodings, of which few are ever used."""
+    parts = path.removesuffix(".py").split("/")
+    return ".".join(parts[: 2 if parts[0] == "encodings" else 1])
 
 
-def standard_library(whole: bytes) -> bytes:
-    with zipfile.ZipFile(io.BytesIO(whole)) as archive:
-        names = (n for n in archive.namelist() if n in _USED_ALL_THE_SAME or not n.startswith(_UNUSED))
-        return _zipped({name: archive.read(name) for name in names})
+def libraries(standard: bytes) -> tuple[dict[str, bytes], dict[str, str]]:
+    """Zip files, by their parts' names; and for each module that Python starts without, its part."""
+    with zipfile.ZipFile(io.BytesIO(standard)) as archive:
+        files, early = {name: archive.read(name) for name in archive.namelist()}, _EARLY.split()
+    late = {
+        "rest-of-library": {name: data for name, data in files.items() if _module_of(name) not in early},
+        "chardet": {name: path.read_bytes() for name, path in _files("chardet")},
+    }
+    parts = late | {"library": {name: data for name, data in files.items() if _module_of(name) in early}}
+    homes = {_module_of(name): part for part, contents in late.items() for name in contents}
+    return {part: _zipped(contents) for part, contents in parts.items()}, homes
 
 
 def _zipped(files: Mapping[str, bytes]) -> bytes:

@@ -17,7 +17,7 @@ _LICENCE_FILE = re.compile(r"licen[cs]e|copying|notice", re.IGNORECASE)
 _LICENCE_SECTION = re.compile(r"^#+ [^\n]*licen[cs].*?(?=^#|\Z)", re.IGNORECASE | re.MULTILINE | re.DOTALL)
 _PYODIDE = f"""\
 This site runs on Pyodide {pyodide.VERSION}, by the Pyodide contributors and Mozilla.
-Its files are unchanged but for their names and compression. Parts of Python's library are left out.
+Its files are unchanged but for their names and compression. Python's library is packed in two parts.
 
 Pyodide is subject to the terms of the Mozilla Public License, v. 2.0: https://mozilla.org/MPL/2.0/
 Its source code is at https://github.com/pyodide/pyodide/tree/{pyodide.VERSION}

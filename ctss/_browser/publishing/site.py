@@ -53,9 +53,8 @@ def files(
     """By their paths, in the order in which to write them."""
     statics = (path for folder in (_PAGE, _BROWSER / "static") for path in sorted(folder.iterdir()))
     own = {path.name: path.read_bytes() for path in statics if path.suffix in (".js", ".css", ".svg")}
-    service_worker, own_parts = own.pop(_SERVICE_WORKER), _parts(edition)
-    own_parts["library"] = code.standard_library(python[pyodide.LIBRARY])
-    own |= {f"{name}.bin": _packed(data) for name, data in own_parts.items()}
+    service_worker, (libraries, late) = own.pop(_SERVICE_WORKER), code.libraries(python[pyodide.LIBRARY])
+    own |= {f"{name}.bin": _packed(data) for name, data in (libraries | _parts(edition)).items()}
     home, pyodide_home = f"site-{_digest(own)}/", f"pyodide-{pyodide.VERSION}/"
     site = {home + name: data for name, data in own.items()} | {
         # Not every server knows that .mjs is JavaScript, and a browser refuses a module of another type.
@@ -66,6 +65,7 @@ def files(
     }
     told = asdict(settings) | {
         "catalog": edition and asdict(edition.catalog),
+        "late": late,
         "pyodide": pyodide_home,
         "sizes": {name: len(data) for name, data in site.items() if name.endswith(".bin")},
     }
@@ -79,7 +79,6 @@ def _parts(edition: Edition | None) -> dict[str, bytes]:
     made = {
         "code": code.ours(),
         parts.CORE: (_BROWSER / "core.wasm").read_bytes(),
-        parts.CHARDET: code.library(parts.CHARDET),
     }
     if edition:
         made[parts.DISKS] = store_of(edition.disks)
@@ -88,7 +87,7 @@ def _parts(edition: Edition | None) -> dict[str, bytes]:
 
 
 def _packed(data: bytes) -> bytes:
-    return gzip.compress(data, 6, mtime=0)
+    return gzip.compress(data, 7, mtime=0)
 
 
 def _digest(files: Mapping[str, bytes]) -> str:
