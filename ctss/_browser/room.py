@@ -101,8 +101,14 @@ class BrowserRoom:
     # As a Room
 
     def facilities(self) -> Facilities:
-        lines = bool(self._edition) and not self._is_kiosk
-        return {"lines": lines, "kiosk": self._is_kiosk, "transcripts": None, "authentic": self._authentic}
+        is_open = bool(self._edition) and not self._is_kiosk
+        return {
+            "lines": is_open,
+            "workshop": is_open,
+            "kiosk": self._is_kiosk,
+            "transcripts": None,
+            "authentic": self._authentic,
+        }
 
     def tell(self, event: Mapping[str, object]) -> None:
         self._post(json.dumps(event))

@@ -57,6 +57,7 @@ def _limit(what: str, kind: Kind) -> str:
 @click.option(
     "--eliza-only", is_flag=True, help="Serve only ELIZA's page: no telnet, and no plain CTSS line."
 )
+@click.option("--no-workshop", is_flag=True, help="Let no visitor to the page build or run a program there.")
 @click.option("--kiosk", is_flag=True, help="Serve a page that is only the typewriter, for an exhibit.")
 @click.option("--open", "opens", is_flag=True, help="Open the page in a browser.")
 @click.option("--host", "address", default="127.0.0.1", show_default=True, help="The address to listen on.")
@@ -102,6 +103,7 @@ def serve(
     web_port: int,
     no_web: bool,
     eliza_only: bool,
+    no_workshop: bool,
     kiosk: bool,
     opens: bool,
     address: str,
@@ -130,7 +132,9 @@ def serve(
         conversations = Conversations(
             storage.home, authentic, max_conversations, lambda: nullcontext(service)
         )
-        site = Site(service, conversations, limits, kept, public_urls, proxies, kiosk, eliza_only)
+        site = Site(
+            service, conversations, limits, kept, public_urls, proxies, kiosk, eliza_only, not no_workshop
+        )
         _prepare(site, is_exposed)
         gc.freeze()  # or each full collection looks through every module, while everyone waits
         with suppress(KeyboardInterrupt):

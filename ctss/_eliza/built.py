@@ -36,9 +36,9 @@ def built_edition(installed: Edition, disks: Disks, account: str) -> Edition:
     }
     catalog = replace(
         installed.catalog,
-        programs={program.account: _digest(saved)},
+        programs={program.account: digest(saved)},
         tapes=dict(
-            sorted((installed.catalog.tapes | {int(n.name2): _digest(w) for n, w in tapes.items()}).items())
+            sorted((installed.catalog.tapes | {int(n.name2): digest(w) for n, w in tapes.items()}).items())
         ),
         foreign={program.account: f"built in the account {account}"},
     )
@@ -56,5 +56,5 @@ def _program_among(names: Sequence[str], account: str) -> str:
     return likely[0]
 
 
-def _digest(words: Sequence[int]) -> str:
+def digest(words: Sequence[int]) -> str:
     return hashlib.sha256(array("q", words)).hexdigest()[:16]

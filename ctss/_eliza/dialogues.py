@@ -40,7 +40,16 @@ class Dialogues(Generic[_Kind]):
         return select(self.edition_of(account), version, script)
 
     def select_recorded(self, record: Record) -> Selection:
-        return select_recorded(self.edition_of(record.account), record)
+        return select_recorded(self._edition_for(record), record)
+
+    def _edition_for(self, record: Record) -> Edition | None:
+        if not record.change:
+            return self.edition_of(record.account)
+        from .workshop import workshop_of  # slow to import
+
+        if (edition := self.edition()) is None:
+            raise NotInstalledError(f"A changed ELIZA is compiled by CTSS. {HOW_TO_INSTALL}")
+        return workshop_of(edition).edition(record.version, record.change)
 
     def edition_of(self, account: str | None) -> Edition | None:
         """The installed system, or the same with the ELIZA that was built in an account."""
@@ -77,6 +86,7 @@ class Dialogues(Generic[_Kind]):
             release=VERSION,
             kit=selection.edition.catalog.kit if selection.edition else None,
             account=selection.account,
+            change=selection.change,
         )
         return self.admit(record, selection)
 
@@ -87,7 +97,9 @@ class Dialogues(Generic[_Kind]):
         as it was, and the error is raised when it is spoken to.
         """
         if script is not None:
-            return self.replay(self.select(script, record.version, record.account), record, accept_changes)
+            return self.replay(
+                select(self._edition_for(record), record.version, script), record, accept_changes
+            )
         try:
             return self.replay(self.select_recorded(record), record, accept_changes)
         except (ReplayError, ScriptError):

@@ -7,6 +7,7 @@ from emu7094 import Disks
 
 from .._disk.masters import Files
 from .._host import Host
+from .change import Change
 
 
 @dataclass(frozen=True)
@@ -24,13 +25,15 @@ class Catalog:
 
 @dataclass(frozen=True)
 class Built:
-    """An ELIZA that was built in an account."""
+    """An ELIZA that was built in an account, or in the workshop."""
 
     account: str
     #: The first name of its SAVED file.
     name: str
     #: The program and the account's own scripts, under the names by which a visitor runs them.
     files: Files
+    #: What was changed in the workshop.
+    change: Change | None = None
 
 
 @dataclass(frozen=True, eq=False)

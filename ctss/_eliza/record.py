@@ -15,11 +15,13 @@ from emu7094 import decode_text
 from .._csv import Word, csv_row
 from .._errors import FileError
 from .._line import LONGEST_LINE
+from .change import Change
 
 FORMAT = 3
 _MOST_BYTES = 64_000_000
 _CURE = "Give a file that `ctss eliza --save`, `Conversation.save` or the page's Save JSON wrote."
 _TYPES = {int: "a number", str: "text in quotes", bool: "true or false", dict: "an object", list: "a list"}
+_STORED_AS = {"why": dict, "change": dict, "seconds": float | int, "typed": list, "cards": list}
 _LONGEST = {"typed": LONGEST_LINE, "cards": 80}
 CSV_COLUMNS = ("turn", "say", "reply", "notice", "crashed", "misfire", "keyword", "instructions", "seconds")
 
@@ -81,6 +83,8 @@ class Record:
     kit: str | None = None
     #: In which the program was built, if it is not an installed one.
     account: str | None = None
+    #: What was changed in the source of the installed program, if it was built in the workshop.
+    change: Change | None = None
     turns: list[Turn] = field(default_factory=list)
 
     def to_json(self) -> dict[str, Any]:
@@ -129,9 +133,7 @@ def _checked(saved: object, kind: type[Turn] | type[Record], where: str) -> dict
         raise FileError(f'{where} is damaged: it should have "say" and "reply", in braces. Correct it.')
     values = {}
     for item in fields(kind):
-        types: Any = {"why": dict, "seconds": float | int, "typed": list, "cards": list}.get(
-            item.name, item.type
-        )
+        types: Any = _STORED_AS.get(item.name, item.type)
         if (value := saved.get(item.name)) is None:
             if item.default is MISSING and item.default_factory is MISSING:
                 raise FileError(f'{where} is damaged: it has no "{item.name}". Correct it.')

@@ -92,9 +92,8 @@ class RunningEliza:
         why = self._program.explain(self.guest, self._selection.edition, turn.say, turn.reply)
         why = why and with_origin(with_clauses(why, turn.typed), turn.reply, earlier)
         heard = (line for each in chain(earlier, [turn]) for line in each.typed or [each.say])
-        return replace(
-            turn, why=vars(why) if why else None, misfire=self._program.misfire(turn.reply, why, heard)
-        )
+        misfire = None if self._selection.change else self._program.misfire(turn.reply, why, heard)
+        return replace(turn, why=vars(why) if why else None, misfire=misfire)
 
     @property
     def turn_count(self) -> int:

@@ -15,6 +15,7 @@ from .._disk.names import TAPE
 from .._disk.orders import PORTER
 from .._errors import HOW_TO_INSTALL, NotInstalledError, ScriptError
 from .._paths import data_folder
+from .change import Change
 from .edition import Catalog, Edition
 from .original import ORIGINAL
 from .program import Program
@@ -74,7 +75,11 @@ class Selection:
     @property
     def account(self) -> str | None:
         """In which the program was built, if it is not an installed one."""
-        return self.edition.built.account if self.edition and self.edition.built else None
+        return self.edition.built.account if self.edition and self.edition.built and not self.change else None
+
+    @property
+    def change(self) -> Change | None:
+        return self.edition.built.change if self.edition and self.edition.built else None
 
     @property
     def origin(self) -> str | None:
@@ -86,7 +91,7 @@ class Selection:
         """For any visitor, so it names no folder of this computer."""
         other = (
             f"the program that was {self.origin}"
-            if self.account
+            if self.account or self.change
             else "a program that has been put in its place"
         )
         return self.origin and f"This is not {self.program.title}, but {other}."

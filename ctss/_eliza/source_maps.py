@@ -20,9 +20,8 @@ def source_map(edition: Edition | None, account: str, only_main: bool = False) -
     if built := edition.built:
         from .._programs.maps.mapping import map_program  # slow to import
 
-        return STORE.made(
-            edition, partial(map_program, edition.disks, built.account, built.name, edition.host), _SIZE
-        )
+        make = partial(map_program, edition.disks, built.account, built.name, edition.host, only_main)
+        return STORE.made((edition, only_main), make, _SIZE)
     return STORE.made(
         (edition, account, only_main), partial(_installed_map, edition, account, only_main), _SIZE
     )

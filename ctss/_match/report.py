@@ -44,6 +44,10 @@ def _rows(ranking: Data) -> Iterator[tuple[str, ...]]:
         yield str(one["rank"]), title(one), f"{one['matched']} of {one['turns']}", *map(str, counts)
 
 
+def table(ranking: Data) -> list[tuple[str, ...]]:
+    return [_COLUMNS, *_rows(ranking)]
+
+
 def _provenance(ranking: Data) -> str:
     kit = f"the kit {ranking['kit']}" if ranking["kit"] else "no kit"
     name, digest = ranking["transcript"].values()
@@ -51,7 +55,7 @@ def _provenance(ranking: Data) -> str:
 
 
 def as_text(ranking: Data) -> str:
-    rows, best = [_COLUMNS, *_rows(ranking)], ranking["candidates"][0]
+    rows, best = table(ranking), ranking["candidates"][0]
     widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
     lines = ["  ".join(map(str.ljust, row, widths)).rstrip() for row in rows]
     lines += [f"Left out: {title(one)}. {one['reason']}" for one in ranking["left_out"]]
@@ -109,7 +113,7 @@ def as_svg(ranking: Data) -> str:
 def as_html(ranking: Data) -> str:
     """It loads nothing, and runs nothing."""
     heading, figure = escape(f"Which ELIZA wrote {ranking['transcript']['name']}?"), as_svg(ranking)
-    table = "".join(f"<tr>{''.join(f'<td>{escape(cell)}' for cell in row)}" for row in _rows(ranking))
+    body = "".join(f"<tr>{''.join(f'<td>{escape(cell)}' for cell in row)}" for row in _rows(ranking))
     left_out = (f"Left out: {title(one)}. {one['reason']}" for one in ranking["left_out"])
     return f"""<!doctype html>
 <html lang="en"><meta charset="utf-8"><meta name="viewport" content="width=device-width">
@@ -117,7 +121,7 @@ def as_html(ranking: Data) -> str:
 <title>{heading}</title><style>{_STYLE}</style>
 <h1>{heading}</h1>
 <p>{escape(ranking["verdict"])}
-<table><thead><tr>{"".join(f"<th>{column}" for column in _COLUMNS)}<tbody>{table}</table>
+<table><thead><tr>{"".join(f"<th>{column}" for column in _COLUMNS)}<tbody>{body}</table>
 {"".join(f"<p>{escape(text)}" for text in left_out)}
 <figure>{figure}<figcaption>Each square is one turn.
 <a download="match.svg" href="data:image/svg+xml,{quote(figure)}">Save the figure as SVG</a>

@@ -97,6 +97,7 @@ def begin(dialogues: Dialogues[Any], request: Start) -> Callable[[], Dialogue]:
     accepts = request.get("accept_changes", False)
     heading: Message = {"version": request["version"], "script": request.get("tape", label(request))}
     heading |= {"script_text": request.get("text", "")} | ({"cards": None} if accepts else {})
+    heading |= {"change": request.get("change") or None}
     record = Record.from_json(request.get("record", {"turns": []}) | heading, "That")
     if record.account is not None:  # a visitor may not run what is in someone's account
         raise Error(

@@ -7,7 +7,7 @@ from typing import Any
 from .._errors import Error, ScriptError
 from .._scripts import Entry, FaultyScript, parse_script
 from .._scripts.model import Dictionary, spaced
-from .._scripts.problems import Refusal
+from .._scripts.problems import UNKNOWN_FORM, Refusal
 from .._scripts.text import text_of
 from .._scripts.written import WrittenEntry
 from .messages import MISUNDERSTOOD
@@ -44,6 +44,7 @@ def lay_open(source: str, name: str) -> dict[str, Any]:
             opened |= {"dictionary": _as_written(script, written), "working": opened["dictionary"]}
     except FaultyScript as failure:
         problems = failure.problems
+        opened["is_other"] = any(problem.message == UNKNOWN_FORM for problem in problems)
     gravest = sorted(problems, key=lambda problem: (problem.severity != "error", problem.version or 0))
     return {"problems": list(map(asdict, gravest[:_MOST_PROBLEMS]))} | opened
 

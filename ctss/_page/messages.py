@@ -51,6 +51,7 @@ class Facilities(TypedDict):
 
     lines: bool
     kiosk: bool
+    workshop: bool
     #: What visitors are to be told, if transcripts are kept.
     transcripts: str | None
     #: Whether the page is to wait for as many seconds as a real 7094 would have taken.
@@ -73,6 +74,8 @@ class ScriptChoice(TypedDict, total=False):
 
 class Start(ScriptChoice):
     version: int
+    #: To that program's source, as `ctss/_eliza/change.py` has it.
+    change: NotRequired[Message]
     #: The conversation so far, which is typed again. So any server can carry on for any other.
     record: NotRequired[Message]
     #: Go on even if the replies are no longer those of the record.
@@ -156,6 +159,8 @@ class LaidOpen(TypedDict):
     working: NotRequired[Message]
     #: A tape's.
     text: NotRequired[str]
+    #: True if it is in no form that a script may have.
+    is_other: NotRequired[bool]
 
 
 class ToMatch(File):
@@ -166,9 +171,60 @@ class ToMatch(File):
 
 
 class Matched(TypedDict):
-    #: As `ctss match --json` prints it, and the page that `--html` writes.
+    #: As `ctss match --json` prints it, and the page that `--html` writes, and its figure.
     ranking: Message
     html: str
+    svg: str
+    #: The ranking's rows, after one of headings.
+    table: list[list[str]]
+    #: What each kind of difference is called.
+    kinds: dict[str, str]
+
+
+class Eliza(TypedDict):
+    version: int
+
+
+class Sources(TypedDict):
+    #: The lines of each.
+    files: dict[str, list[str]]
+    #: Those of them that are a library's.
+    library: list[str]
+
+
+class Work(TypedDict):
+    """A program in the workshop: a change to one of the ELIZAs, or to nothing."""
+
+    version: int | None
+    change: Message
+
+
+class Finding(TypedDict):
+    file: str
+    line: int
+    column: int
+    severity: str
+    message: str
+
+
+class Outcome(TypedDict):
+    is_built: bool
+    findings: list[Finding]
+    #: What CTSS printed, unless the findings say it.
+    printed: str
+
+
+class Run(Work):
+    #: All that is typed to it, and the instructions since its first statement.
+    lines: list[str]
+    at: int
+    #: Each is FILE:LINE.
+    breakpoints: list[str]
+    #: As for `Think`. A move may also be "continue" or "back-continue".
+    level: NotRequired[int | None]
+    move: NotRequired[str]
+    changed: NotRequired[str]
+    files: NotRequired[list[str]]
 
 
 class Watch(TypedDict):
@@ -230,6 +286,9 @@ REQUESTS: dict[str, tuple[type, type]] = {
     "decode": (File, Text),
     "script": (ScriptChoice, LaidOpen),
     "match": (ToMatch, Matched),
+    "sources": (Eliza, Sources),
+    "build": (Work, Outcome),
+    "run": (Run, Message),  # as `think.run` describes it
     "watch": (Watch, Nothing),  # whether to be sent the panel
 }
 

@@ -8,8 +8,10 @@ from typing import Any, Protocol, TypeVar
 from .._eliza import selection
 from .._eliza.dialogue import Dialogue
 from .._eliza.dialogues import Dialogues
-from .._errors import Error, HungUpError, ReplayError
+from .._eliza.edition import Edition
+from .._errors import HOW_TO_INSTALL, Error, HungUpError, NotInstalledError, ReplayError
 from .._scripts import parse_script
+from .._store import STORE
 from . import library, messages
 from .eliza_session import ElizaSession, Transcript, begin, label, opening
 from .line_session import LineSession
@@ -88,6 +90,7 @@ class Page:
 
     def close(self) -> None:
         """The page has gone. A plain line is left for its host to hang up, since the page may come back."""
+        STORE.take(self)  # its run in the workshop
         if isinstance(session := self._own_session, LineSession):
             session.detach()
         else:
@@ -110,8 +113,13 @@ class Page:
 
     # A conversation
 
+    def _begin(self, request: messages.Start) -> Callable[[], Dialogue]:
+        if request.get("change"):
+            self._for_workshop()
+        return begin(self._room.dialogues, request)
+
     def _do_start(self, request: messages.Start) -> messages.Started:
-        room, start = self._room, begin(self._room.dialogues, request)
+        room, start = self._room, self._begin(request)
         self._do_end()
         with ExitStack() as held:
             held.enter_context(room.seat())
@@ -178,6 +186,30 @@ class Page:
     def _do_disks(self, request: messages.Nothing) -> messages.File:
         return _file(self._room.own_files().backup())
 
+    # The workshop, which most visitors never need
+
+    def _for_workshop(self) -> Edition:
+        if not self._room.facilities()["workshop"]:
+            raise Error("This site's workshop is turned off, so it runs only the installed programs.")
+        if (edition := self._room.dialogues.edition()) is None:
+            raise NotInstalledError(f"The compilers come with CTSS. {HOW_TO_INSTALL}")
+        return edition
+
+    def _do_sources(self, request: messages.Eliza) -> messages.Sources:
+        from . import workshop
+
+        return workshop.sources(self._for_workshop(), request)
+
+    def _do_build(self, request: messages.Work) -> messages.Outcome:
+        from . import workshop
+
+        return workshop.build(self._for_workshop(), request)
+
+    def _do_run(self, request: messages.Run) -> Message:
+        from . import workshop
+
+        return workshop.run(self._for_workshop(), request, self)
+
     # Either, or neither
 
     def _do_end(self, request: messages.Nothing | None = None) -> None:
@@ -187,7 +219,7 @@ class Page:
 
     def _do_replay(self, request: messages.Start) -> messages.Replayed:
         dialogue: Dialogue
-        with begin(self._room.dialogues, request)() as dialogue:
+        with self._begin(request)() as dialogue:
             return {"record": dialogue.record.to_json(), "opening": opening(dialogue)}
 
     def _do_decode(self, request: messages.File) -> messages.Text:
@@ -200,14 +232,21 @@ class Page:
         return library.lay_open(source, "tape") | {"text": source}
 
     def _do_match(self, request: messages.ToMatch) -> messages.Matched:
-        from .._match.match import match  # most visitors never need it
+        from .._match import report  # most visitors never need it
+        from .._match.match import match
 
         if len(own := request.get("scripts", [])) > _MOST_TO_MATCH:
             raise Error(f"At most {_MOST_TO_MATCH} scripts of your own can be tried at once. Choose fewer.")
         scripts = [parse_script(script.get("text", ""), label(script)) for script in own]
         name, data = label({"name": request["name"]}), library.file_bytes(request["base64"])
         found = match(self._room.dialogues, data, name, scripts)
-        return {"ranking": found.to_json(), "html": found.to_html()}
+        return {
+            "ranking": found.to_json(),
+            "html": found.to_html(),
+            "svg": found.to_svg(),
+            "table": list(map(list, report.table(found.to_json()))),
+            "kinds": {kind: name for kind, (name, _, _) in report.KINDS.items()},
+        }
 
     def _do_watch(self, request: messages.Watch) -> None:
         self._room.show_panel(request["on"])

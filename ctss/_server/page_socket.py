@@ -24,6 +24,7 @@ from .transcripts import NOTICE, Transcript
 LONGEST_MESSAGE = 4 * MAX_BYTES  # a script, with JSON's escapes, and a record with its cards
 MOST_TOKENS, _TOKENS_A_SECOND, _BYTES_A_TOKEN = 120, 15, 8192  # a short request costs one
 _COSTS = {"start": 15, "replay": 15, "dial": 15, "match": 15, "script": 5, "taught": 5}
+_COSTS |= {"sources": 15, "build": 10}
 #: These run no machine, and are answered even for an address that has no processor time left.
 _FREE = ("hello", "watch", "resume", "end", "interrupt", "quit")
 _MOST_UNSENT = 500  # messages; a page that is further behind is cut off, and can reconnect
@@ -101,6 +102,7 @@ class PageSocket:
         return {
             "lines": site.has_plain_lines,
             "kiosk": site.is_kiosk,
+            "workshop": site.has_workshop and not site.is_kiosk,
             "transcripts": NOTICE if site.transcripts else None,
             "authentic": site.conversations.authentic,
         }

@@ -21,6 +21,7 @@ class Site:
     proxies: tuple[Network, ...] = ()
     is_kiosk: bool = False
     is_eliza_only: bool = False
+    has_workshop: bool = True
     jobs: Jobs = field(default_factory=Jobs)
 
     @property

@@ -94,7 +94,8 @@ class Transcript:
                     self._write_whole(record, last_turn)
                 self._left = number, self._path.stat().st_size
                 cells = self.name, now, to_csv(number, turn).removesuffix("\r\n")
-                last = csv_row(record.version, record.script).removesuffix("\r\n"), self._parent
+                version = f"{record.version} changed" if record.change else record.version
+                last = csv_row(version, record.script).removesuffix("\r\n"), self._parent
                 self._transcripts.append(",".join([*cells, *last]) + "\r\n")
             except (Error, OSError) as error:
                 log.fault(error, "keeping a transcript")
@@ -132,7 +133,7 @@ class Transcript:
 
 
 def _course(record: Record) -> object:
-    return record.version, record.script, [(turn.say, turn.reply) for turn in record.turns]
+    return record.version, record.change, record.script, [(turn.say, turn.reply) for turn in record.turns]
 
 
 def _child_name(parent: str, line: str) -> str:

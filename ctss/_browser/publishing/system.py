@@ -1,18 +1,16 @@
 """The CTSS that a site carries: the system as installed, and the ELIZAs that visitors get."""
 
 import json
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
 from itertools import product
 
-from emu7094 import Disks
-
 from ..._disk import accounts
-from ..._disk.filesystem import MASTER, OWN_FILES, FileSystem
-from ..._disk.layout import LOADER_TRACKS, Place, open_disks
+from ..._disk.filesystem import FileSystem
 from ..._disk.masters import shown
-from ..._disk.orders import MAILBOX, MAILBOX_WORDS, PORTER
+from ..._disk.orders import PORTER
+from ..._disk.sealing import only_files
 from ..._eliza import selection
 from ..._eliza.edition import Edition
 from ..._eliza.source_maps import source_map
@@ -52,7 +50,7 @@ def edition_for_site(owner: Service, programs: Sequence[ProgramFolder], users: S
         _forget_passwords(system)
     finally:
         system.stop()
-    site = _only_files(disks)
+    site = only_files(disks)
     _forget_paths(site.labels)
     site.save()
     return Edition(catalog.read(Installation(site)), site, lambda: present.disks, COMPUTER)
@@ -80,27 +78,6 @@ def _forget_passwords(system: Installation) -> None:
         known = system.accounts()
         renewed = {key: a if a.is_open_to_all else replace(a, password=a.name) for key, a in known.items()}
         system.write_accounts(orders, renewed)
-
-
-def _records(files: FileSystem) -> Iterator[tuple[Place, memoryview]]:
-    for directory in files.entries(MASTER):
-        is_folder = directory.records and directory.name.name2 != OWN_FILES
-        for entry in [directory, *(files.entries(directory.first) if is_folder else [])]:
-            if entry.records and entry.device != 3:
-                yield from files.chain(entry.first)
-
-
-def _only_files(disks: Disks) -> Disks:
-    """A copy without the freed tracks, the unused ends of records, or the file agent's last orders."""
-    files, copy = FileSystem(disks), open_disks(None)
-    files.overwrite(PORTER, MAILBOX, [0] * MAILBOX_WORDS)
-    for track in range(LOADER_TRACKS):
-        copy.track(0, 0, track, changing=True)[:] = disks.track(0, 0, track)
-    for place, data in _records(files):
-        used = 3 + len(data)  # two pointers and a count come first
-        place.words(copy, changing=True)[:used] = place.words(disks)[:used]
-    copy.labels = dict(disks.labels)
-    return copy
 
 
 def _forget_paths(labels: dict[str, str]) -> None:

@@ -7,6 +7,7 @@ export const BLANK = {
     ctss: false,
     lines: false,
     kiosk: false,
+    workshop: false,
     transcripts: null,
     versions: [],
     tapes: [],

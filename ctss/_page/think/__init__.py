@@ -1,1 +1,1 @@
-"""Watch it think: one turn of a page's conversation, in the source debugger."""
+"""Watch it think: one turn of a page's conversation, or a run from the workshop, in the source debugger."""

@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
-from ..._debugger.engine import Engine, Reason
+from ..._debugger.engine import Engine, Event, Reason
 from ..._debugger.expressions import Expression
 from ..._debugger.reading import Reading
 from ..._debugger.timeline import EVERYWHERE, Bounds
@@ -30,7 +30,7 @@ _ENDINGS: dict[Reason, str] = {
     "limit": "It is still going after {count:,} instructions, and is followed no further.",
 }
 #: Each is given the level of the frame that the visitor is looking at.
-MOVES: dict[str, Callable[[Engine, int], object]] = {
+MOVES: dict[str, Callable[[Engine, int], Event]] = {
     "step": lambda engine, _: engine.step(),
     "back": lambda engine, _: engine.back(),
     "over": Engine.next,

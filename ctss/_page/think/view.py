@@ -6,8 +6,10 @@ from contextlib import suppress
 from emu7094 import disassemble, words_to_text
 
 from ..._debugger import report
+from ..._debugger.engine import Engine
 from ..._debugger.expressions import Expression, parse
 from ..._debugger.lists import TOO_LONG, Cell, SlipList, read_cell, signed
+from ..._debugger.reading import Reading
 from ..._debugger.stack import Frame
 from ..._debugger.uses import text_of, variables_in
 from ..._debugger.values import RefusedError, Value
@@ -51,11 +53,18 @@ def outline(watched: WatchedTurn) -> Message:
     }
 
 
-class View:
-    """The turn as it now stands, seen from one frame: by default, the innermost that has source."""
+def drawings(watched: WatchedTurn) -> list[Message]:
+    narrator = watched.narrator
+    return [_drawing(one) for one in narrator.drawings(watched.reading())] if narrator.tellings else []
 
-    def __init__(self, watched: WatchedTurn, level: int | None) -> None:
-        self._watched, self._engine, self._now = watched, watched.engine, watched.reading()
+
+class View:
+    """A program as it now stands, seen from one frame: by default, the innermost that has source."""
+
+    def __init__(self, engine: Engine, level: int | None, others: int = 0) -> None:
+        """After the variables of the frame's line come so many others."""
+        self._engine, self._others = engine, others
+        self._now = Reading(engine.map, engine.own_core(), engine.time)
         self._frames = self._engine.frames[:_MOST_FRAMES]
         wanted = self._engine.source_level if level is None else level
         self.level = min(max(wanted, 0), len(self._frames) - 1)
@@ -65,14 +74,12 @@ class View:
     def describe(self, has_files: Collection[object]) -> Message:
         """With the text of the frame's file, unless the page has it."""
         file = self._frame.statement and self._frame.statement.file
-        registers, narrator = self._engine.registers(), self._watched.narrator
+        registers = self._engine.registers()
         return {
-            "place": self._watched.place,
             "level": self.level,
             "frames": [_frame(frame) for frame in self._frames],
             "source": self._engine.map.sources[file] if file and file not in has_files else None,
             "variables": [self._variable(name, value) for name, value in self._variables().items()],
-            "lists": [_drawing(one) for one in narrator.drawings(self._now)] if narrator.tellings else [],
             "registers": {name: f"{registers[name]:0{digits}o}" for name, digits in _REGISTERS.items()},
             "instructions": list(self._instructions()),
         }
@@ -91,7 +98,8 @@ class View:
         found = {}
         if statement := self._frame.statement:
             text = text_of(self._engine.map, statement)
-            for name in variables_in(text, self._scope.local_names())[:_MOST_VARIABLES]:
+            names = self._scope.local_names()
+            for name in [*variables_in(text, names)[:_MOST_VARIABLES], *list(names)[: self._others]]:
                 with suppress(RefusedError):  # such as an argument that this entry is not given
                     found[name] = parse(name).evaluate(self._scope)
         return found

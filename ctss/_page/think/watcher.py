@@ -12,7 +12,7 @@ from ..._errors import Error
 from ..._store import MACHINE, STORE
 from ..messages import MISUNDERSTOOD, Message, Think
 from .turn import MOVES, WORK_TO_MOVE, WatchedTurn
-from .view import View, outline
+from .view import View, drawings, outline
 
 
 class Watcher:
@@ -29,14 +29,15 @@ class Watcher:
         whole = outline(watched)
         with watched.within(WORK_TO_MOVE):
             watched.go_to(*(place or (whole["fault"] or 0, 0)))
-            view = View(watched, request.get("level"))
+            view = View(watched.engine, request.get("level"))
             if move:
                 watched.move(move, view.level)
-                view = View(watched, None)
+                view = View(watched.engine, None)
             elif "changed" in request:
                 watched.go_to_change(view.changes_of(request["changed"]))
-                view = View(watched, None)
+                view = View(watched.engine, None)
             described = view.describe(request.get("files", []))
+            described |= {"place": watched.place, "lists": drawings(watched)}
             return described | ({"outline": whole} if not place or request.get("outline") else {})
 
     def _watched(self, number: int) -> WatchedTurn:

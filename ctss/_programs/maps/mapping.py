@@ -18,6 +18,7 @@ from ..._disk.names import PROBLEM, SYSTEM, FileName, Folder
 from ..._disk.orders import PORTER
 from ..._errors import AccountError, FileError
 from ..._host import Host
+from ..._slices import pause
 from ..decks import MAIN, Deck
 from .directory import Directory
 from .listing import Listing, Loading
@@ -37,21 +38,23 @@ def saved_core(words: Sequence[int], name: FileName) -> Sequence[int]:
     return words[_CORE : _CORE + (words[0] & ADDRESS)]
 
 
-def map_program(disks: Disks, user: str, program: str, host: Host) -> SourceMap:
+def map_program(disks: Disks, user: str, program: str, host: Host, only_main: bool = False) -> SourceMap:
     """The map of an account's PROGRAM SAVED. `disks` are clean ones, which nobody else is using."""
-    name, directories = FileName(program, "SAVED"), _directories(disks, host, user, program)
+    name = FileName(program, "SAVED")
+    directories = _directories(disks, host, user, None if only_main else program)
     core = saved_core(directories[0].read(name), name)
     digest = hashlib.sha256(f"{program} {disks.labels.get('sources')}".encode() + array("q", core).tobytes())
     for directory in directories:
         for file in directory.entries:
+            pause()
             with suppress(FileError):
                 if file.name2 in ("MAD", "FAP", "BSS"):
                     digest.update(
                         f"{directory.folder}{file}".encode() + array("q", directory.read(file)).tobytes()
                     )
-    if kept := host.read_cache(key := f"map {digest.hexdigest()}"):
+    if kept := host.read_cache(key := f"map {digest.hexdigest()} {only_main}"):
         return SourceMap.from_json(kept.decode())
-    made = _Mapper(core, directories, program).map()
+    made = _Mapper(core, directories, program).map(only_main)
     host.write_cache(key, made.to_json().encode())
     return made
 
@@ -106,6 +109,7 @@ class _Mapper:
     def map(self, only_main: bool = False) -> SourceMap:
         image, own = Image(self.core), self.directories[0]
         for directory in self.directories:
+            pause()
             # Of two decks that are alike, the one beside its source is to be preferred.
             for name in sorted(directory.decks, key=lambda name: (name != self.program, name)):
                 self._homes |= dict.fromkeys(directory.decks[name], (directory, name))
@@ -120,6 +124,7 @@ class _Mapper:
             placed = image.place(self._in_order())
         shift = image.common_shift(placed)
         for one in placed:
+            pause()
             if MAIN in one.deck.entries or not only_main:
                 self._map.modules.append(self._module(Loading(*one, shift)))
         self._add_unknown(image, placed)
