@@ -7,6 +7,8 @@ from pathlib import Path
 
 import click
 
+from .._disk.accounts import DISK_QUOTA
+from .._disk.orders import FileOrders
 from .._findings import Finding, errors
 from .._home.ownership import connect
 from .._home.storage import Storage
@@ -52,7 +54,10 @@ def _workspace() -> PrivateWorkspace | None:
         )
         return None
     with connect() as service:
-        return PrivateWorkspace(private.log_in(service.clean_disks(), datetime.now()))
+        ctss, orders = private.log_in(service.clean_disks(), datetime.now()), FileOrders()
+    orders.set_quota(ctss.account.folder, 4 * DISK_QUOTA)  # a visitor has room only for a small program
+    private.carry_out(ctss.ctss, orders)
+    return PrivateWorkspace(ctss)
 
 
 def _summary(found: list[Finding]) -> str:

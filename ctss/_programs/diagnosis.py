@@ -14,7 +14,7 @@ from .._disk.names import FileName
 from .._disk.sources import READ_COLUMNS
 from .._findings import Finding, Severity, errors
 from . import mad
-from .check.likeness import as_number, nearest, question
+from .check.likeness import Names, as_number, question
 from .check.uses import Role, fap_fields, read_module
 from .failures import COMPILE_ERROR, failure
 from .program import Commands, Program, compiled_by
@@ -28,7 +28,7 @@ _MAD_STATEMENT = re.compile(
 _MAD_SYMBOL = re.compile(r"THE SYMBOL (\w+) +HAS OCCURRED.*?OF MODE\.", re.DOTALL)
 _MAD_HALT = re.compile(r"TRANSLATION HALTED.*?^0(.*?)$", re.DOTALL | re.MULTILINE)
 #: Before the first error, or the length, MAD types the names that occur only once, with no heading.
-_MAD_ONCE = re.compile(r"^ {6}([A-Z]\w{0,5}) *$", re.MULTILINE)
+_MAD_ONCE = re.compile(r"^ {6}([A-Z]\w{0,5})\.? *$", re.MULTILINE)
 _DECLARATION = re.compile(r"INTEGER|BOOLEAN|FLOATING POINT|STATEMENT LABEL|FUNCTION NAME|VECTOR VALUES|V'S")
 _FAP_CARD = re.compile(r"^(\d{8})(?:\.\d+)? +([A-Z$479]+) (.*)$", re.MULTILINE)
 #: FAP's flags. Those of the second table do not fail an assembly.
@@ -125,26 +125,25 @@ class Compiler:
         for message in _MAD_HALT.findall(printed):
             blamed.append((message, list(_relabelled(statements)) if "IDENTICAL" in message else []))
         for message, places in blamed:
-            yield from (
-                program.finding(s.file, s.line, "error", message.strip(), last=s.last) for s in places
-            )
+            said = " ".join(message.split())
+            yield from (program.finding(s.file, s.line, "error", said, last=s.last) for s in places)
             if not places:
-                yield program.finding(name, 1, "error", message.strip())
+                yield program.finding(name, 1, "error", said)
 
     @cached_property
-    def _usual_operations(self) -> list[str]:
+    def _usual_operations(self) -> Names:
         """Those that the program has several times, and that are therefore likely to be right."""
         modules = (read_module(self._program, name) for name in self._modules if name.name2 == "FAP")
         times = Counter(fap_fields(s)[0].rstrip("*") for module in modules for s in module.statements)
-        return [operation for operation, count in times.items() if count > 2]
+        return Names(operation for operation, count in times.items() if count > 2)
 
     def _of_fap(self, name: FileName, printed: str) -> Iterator[Finding]:
         """FAP flags a card, and does not say which symbol is at fault."""
         module = read_module(self._program, name)
         cards = {(statement.file, statement.line): statement for statement in module.statements}
         flagged = {self._places[int(number)]: flags for number, flags, _ in _FAP_CARD.findall(printed)}
-        defined = {use.name: use.statement for use in reversed(module.having(Role.LABEL, Role.CALLED))}
-        named = defaultdict(list)
+        defined = {use.name for use in module.having(Role.LABEL, Role.CALLED)}
+        names, named = Names(defined), defaultdict(list)
         for use in module.having(Role.READ, Role.SET, Role.ENTRY):
             named[use.statement.file, use.statement.line].append(use.name)
         for place, flags in flagged.items():
@@ -152,10 +151,10 @@ class Compiler:
                 continue
             message = ", ".join(f"{(_FAP_ERRORS | _FAP_WARNINGS).get(f, 'flag')} ({f})" for f in flags)
             words = [symbol for symbol in named[place] if symbol not in defined] if "U" in flags else []
-            meant = [other for word in words for other in (as_number(word), *nearest(word, defined))]
+            meant = [other for word in words for other in (as_number(word), *names.nearest(word))]
             if "O" in flags and place in cards:
                 words = [fap_fields(cards[place])[0]]
-                meant = [*nearest(words[0].rstrip("*"), self._usual_operations)]
+                meant = [*self._usual_operations.nearest(words[0].rstrip("*"))]
             if words:
                 message += f": {', '.join(words)}.{question(meant)}"
             severity: Severity = "warning" if _FAP_ERRORS.keys().isdisjoint(flags) else "error"

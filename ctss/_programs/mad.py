@@ -6,7 +6,9 @@ from dataclasses import dataclass, replace
 
 from .._disk.names import FileName
 from .._disk.sources import READ_COLUMNS
+from .._slices import pause
 
+_LONGEST = 1000  # characters; MAD takes a statement of ten cards
 _INSERT = re.compile(r"INSERTFILE(\S{1,6})")  # MAD ignores blanks
 #: Any of these may be cut down to its two ends, as in W'R. Where two have the same ends, the first is meant.
 KEYWORDS = (
@@ -45,22 +47,24 @@ class Statement:
 def own_statements(name: FileName, cards: list[str]) -> list[Statement]:
     found: list[Statement] = []
     for number, card in enumerate(cards, 1):
+        pause()
         label, mark, text = card[:10].strip(), card[10:11], card[11:READ_COLUMNS].strip()
         if mark.isdigit() and found:
-            found[-1] = replace(found[-1], last=number, text=f"{found[-1].text} {text}")
+            found[-1] = replace(found[-1], last=number, text=f"{found[-1].text} {text}"[:_LONGEST])
         elif mark != "R" and (label or text):
             found.append(Statement(name, number, number, label, text))
     return found
 
 
-def statements(
-    name: FileName, read: Callable[[FileName], list[str]], within: tuple[FileName, ...] = ()
-) -> Iterator[Statement]:
-    """The Nth is *N in the listing. An INSERT FILE counts as one, and the file's statements follow it."""
+def statements(name: FileName, read: Callable[[FileName], list[str]]) -> Iterator[Statement]:
+    """The Nth is *N in the listing. An INSERT FILE counts as one, and the file's statements follow it.
+
+    MAD refuses to insert within an inserted file.
+    """
     for statement in own_statements(name, read(name)):
         yield statement
-        if (inserted := statement.inserts) and inserted not in (name, *within):
-            yield from statements(inserted, read, (name, *within))
+        if (inserted := statement.inserts) and inserted != name:
+            yield from own_statements(inserted, read(inserted))
 
 
 def divide(text: str) -> tuple[str, str]:

@@ -10,7 +10,7 @@ from typing import Self
 from .._disk import sources, text, transfer
 from .._disk.names import TAPE, FileName, from_host_name, is_shortened
 from .._disk.sources import LANGUAGES, READ_COLUMNS, Fault, Source
-from .._errors import FileError
+from .._errors import BuildError, FileError
 from .._findings import Finding, Severity
 from . import mad
 
@@ -22,6 +22,7 @@ INSERTS = {
     "MAD": re.compile(r"(.{10}[^R] *INSERT *FILE +)(\S+)"),
     "FAP": re.compile(r"([^*].{6}INSERT +)(\S+)"),
 }
+_MOST_COMMANDS = 10_000
 _END = re.compile(r"^.{7} *(END|E'[MN])\b")
 _HEADING = re.compile(r"\s*([A-Z0-9]{1,6}) +(MAD|FAP)(?: +[\d/.: -]+(?:PAGE +\d+)?)?")  # a date, or a number
 
@@ -108,6 +109,8 @@ class Program:
                 found += inner
             elif words and words[0][0] not in "$*":
                 found.append(words)
+            if len(found) > _MOST_COMMANDS:
+                raise BuildError(f"{runcom} RUNCOM has more than {_MOST_COMMANDS:,} commands. Split it.")
         return found
 
     @cached_property

@@ -87,11 +87,9 @@ def obey(workspace: Workspace, program: Program, runcom: str = MAKE.name1) -> st
     is_displaced = "ILLEGAL SEQUENCE" in printed or (is_finished and _saved_nothing(workspace, commands))
     first = next((n for n, words in enumerate(commands) if words[0] in LOADERS), None)
     if is_displaced and first is not None and not load_error(printed):
-        warn(
-            "RUNCOM took the program out of core before SAVE, so the commands from "
-            f"`{' '.join(commands[first][:2])}` on were typed again. For `runcom {runcom.lower()}` to work "
-            "under CTSS, put the loading and SAVE in a RUNCOM of their own, and run that from this one."
-        )
+        typed = f"the commands from `{' '.join(commands[first][:2])}` on were typed again"
+        cure = " To spare that, put L and SAVE in a RUNCOM of their own, and run that from this one."
+        warn(f"RUNCOM took the program out of core before SAVE, so {typed}.{cure * is_finished}")
         printed = re.sub(r"(?s)\n[^\n]*ILLEGAL SEQUENCE.*", "", printed)
         return f"{printed}\n{_type_all(workspace, program, commands[first:])}"
     if is_finished and load_error(printed):  # it has saved what the loader left
@@ -151,10 +149,12 @@ def _stopped(workspace: Workspace, program: Program, command: str, printed: str)
 
 def _culprit(workspace: Workspace, commands: Commands, printed: str) -> str | None:
     """RUNCOM does not say at which command it stopped, so each is typed on a copy until one says the same."""
-    scratch, last = workspace.scratch(), _TIMES.sub("", printed).splitlines()[-2:]
-    for command in map(" ".join, commands):
-        if (said := _TIMES.sub("", scratch.type(command)).splitlines()[-2:]) and last[-len(said) :] == said:
-            return command
+    scratch, last = workspace.scratch(), set(_TIMES.sub("", printed).splitlines()[-3:]) - {""}
+    for words in commands:
+        said = scratch.type(" ".join(words))
+        is_routine = words[0] in _CHORES or (compiled_by(words) and "LENGTH" in said)
+        if not is_routine and last.intersection(said.splitlines()):
+            return " ".join(words)
     return None
 
 

@@ -6,6 +6,7 @@ from contextlib import closing
 
 import pytest
 
+import ctss
 from ctss._home.ownership import connect
 from ctss._home.provenance import Origin
 
@@ -105,7 +106,7 @@ def test_a_compile_error_names_the_authors_file_and_line(home, invoke, tmp_path)
         "sub.fap:5: unknown operation (O): XYZ. XYZ 1",
     ]
     assert "square-root.mad:4:12: error: ILLEGAL" in invoke("run", "bad", "mad square", status=1).stderr
-    assert "sub.fap:4:8: error: undefined" in invoke("run", "--check", "bad", "fap sub", status=1).stderr
+    assert "sub.fap:4:16: error: undefined" in invoke("run", "--check", "bad", "fap sub", status=1).stderr
 
 
 def test_a_program_with_no_runcom_builds_with_slip_if_it_calls_it(home, invoke, tmp_path):
@@ -215,3 +216,90 @@ def test_a_build_with_no_record_drops_only_the_old_sources_that_it_would_use(hom
     result = invoke("build", folder(tmp_path, "app", main_mad=MAIN, make_runcom=runcom), status=1)
     assert "FAP NOT FOUND" in result.stderr and "A copy is kept" in result.stderr
     assert invoke("get", "app", "own.mad").stdout == MAIN
+
+
+def cards(*statements):
+    return "".join(f"\t{statement}\n" for statement in statements)
+
+
+def subroutine(name, *statements):
+    return cards("EXTERNAL FUNCTION", f"ENTRY TO {name}.", *statements, "F'N", "E'N")
+
+
+def test_what_would_not_run_as_written_is_refused_all_at_once(system, tmp_path):
+    app = folder(tmp_path, "app", a_mad=cards(f"X = {'1 + ' * 14}1000", "Y = X; Z", "P'T $HI!$", "E'M"))
+    with pytest.raises(ctss.BuildError) as raised:
+        system.build(app)
+    assert [(found.line, found.column) for found in raised.value.findings] == [(1, 73), (2, 17), (3, 19)]
+
+
+def test_a_build_warns_of_slips(system, tmp_path, caplog):
+    app = folder(tmp_path, "app", a_mad=cards("X = 5", "X-X+1", "PRINT RESULTS X", "E'M"))
+    assert "LENGTH" in system.build(app, user="anna")
+    assert "a.mad:2:12: warning: this computes a value" in caplog.text
+    assert ("A", "SAVED") in [(file.name1, file.name2) for file in system.files("anna")]
+
+
+def test_no_other_eliza_stands_in_for_one_that_did_not_build(home, invoke, tmp_path):
+    invoke("user", "add", "mine")
+    invoke("run", "mine", "r eliza")  # which leaves a link
+    mine = folder(tmp_path, "mine", eliza_mad=saying("MY $ OWN"))
+    invoke("build", mine, status=1)
+    assert "FILE NOT RESTORED" in invoke("run", "mine", "r eliza", status=1).stdout
+    (mine / "eliza.mad").write_text(saying("MY OWN"))
+    invoke("build", mine)
+    assert "MY OWN" in invoke("run", "mine", "r eliza").stdout
+
+
+def test_many_sources_build_and_their_runcom_works_by_itself(home, invoke, tmp_path):
+    names = [f"SUB{n:03}" for n in range(90)]
+    files = {f"{name}_mad": subroutine(name) for name in names}
+    folder(tmp_path, "app", main_mad=cards(*(f"{name}." for name in names)) + saying("ALL"), **files)
+    invoke("build", "app")
+    assert "ALL" in invoke("run", "app", "delete main saved", "runcom make", "r main").stdout
+
+
+def test_a_loaders_error_is_shown_with_its_cure(home, invoke, tmp_path):
+    lists = ("NORMAL MODE IS INTEGER", "INITAS.(0)", "TREAD.(LIST.(WORDS), 0)", "E'M")
+    runcom = "mad main\nl main (sys) slip\nsave main\n"
+    app = folder(tmp_path, "app", main_mad=cards(*lists), make_runcom=runcom)
+    said = invoke("build", app, status=1).stderr
+    assert "ATTEMPTS TO CHANGE COMMON RELOC" in said and "RUNCOM" not in said
+    invoke("run", "app", "r main", status=1)
+    assert "ATTEMPTS" in invoke("run", "app", "l main (sys) slip", status=1).stderr
+    (app / "main.mad").write_text(cards(*re.search(r"add (.*) and (.*)\.", said).groups(), *lists))
+    invoke("build", app)
+
+
+def test_a_preset_in_common_builds_and_can_be_debugged(system, tmp_path):
+    source = cards("N'R", "PROGRAM COMMON SKIP", "VECTOR VALUES SKIP=36", "PRINT RESULTS SKIP", "E'M")
+    system.build(folder(tmp_path, "app", a_mad=source))
+    with system.debug("app", "a") as debugger:
+        assert debugger.execute("print skip")["value"] == 36
+
+
+def test_an_absolute_program_is_saved(home, invoke, tmp_path):
+    source = "\tABS\n\tORG\t100\nGO\tTSX\tSAY,4\n\tPZE\tHI,,1\n\tTSX\tSTOP,4\n"
+    source += "SAY\tTIA\t=HWRFLX\nSTOP\tTIA\t=HDORMNT\nHI\tBCI\t1,HELLO\n\tEND\tGO\n"
+    assert '"r go"' in invoke("build", folder(tmp_path, "app", go_fap=source)).stderr
+    assert "HELLO" in invoke("run", "app", "r go").stdout
+
+
+def test_loading_may_take_several_commands(home, invoke, tmp_path):
+    runcom = "mad top\nmad bell\nncload top (more)\nuse bell\nsave top\n"
+    bell = subroutine("BELL", "PRINT COMMENT $DING DONG$")
+    folder(tmp_path, "app", top_mad=cards("BELL.", "E'M"), bell_mad=bell, make_runcom=runcom)
+    invoke("build", "app")
+    assert "DING DONG" in invoke("run", "app", "r top").stdout
+
+
+def test_the_command_at_which_a_runcom_stopped_is_named(home, invoke, tmp_path):
+    app = folder(tmp_path, "app", a_mad=saying("HI"), make_runcom="mad a\nprint no such\nload a\n")
+    assert "stopped at `PRINT NO SUCH`" in invoke("build", app, status=1).stderr
+
+
+def test_a_failed_command_is_a_failing_status_and_a_programs_words_are_not(home, invoke, tmp_path):
+    said = invoke("run", "guest", "runoff nosuch", "listf", status=1)
+    assert "FILES" in said.stdout and "'runoff nosuch' failed" in said.stderr
+    invoke("build", folder(tmp_path, "app", a_mad=saying("THE KEY NOT FOUND")))
+    invoke("run", "app", "r a")

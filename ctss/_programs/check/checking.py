@@ -81,7 +81,8 @@ def cross_reference(program: Program) -> dict[str, dict[str, list[str]]]:
     found: dict[str, dict[str, dict[str, None]]] = defaultdict(lambda: defaultdict(dict))
     for module in modules:
         shared = {use.name for use in (*module.calls, *module.common, *module.having(Role.ENTRY))}
-        for use in sorted(module.uses, key=lambda use: list(Role).index(use.role)):
+        for use in module.uses:
             name = use.name if use.name in shared else f"{use.name} in {module.name.name1}"
             found[name][use.role.value][links.place(program, use.statement)] = None
-    return {name: {role: list(at) for role, at in found[name].items()} for name in sorted(found)}
+    roles = [role.value for role in Role]
+    return {name: {r: list(found[name][r]) for r in roles if r in found[name]} for name in sorted(found)}

@@ -1,5 +1,6 @@
 """Which name was probably meant."""
 
+from collections import defaultdict
 from collections.abc import Iterable
 
 #: Characters that a worn ribbon, or a program that reads scans, makes alike.
@@ -27,11 +28,26 @@ def one_slip_apart(one: str, other: str) -> bool:
     return a[1:] in (b[1:], b) or a == b[1:] or a[1::-1] + a[2:] == b
 
 
-def nearest(name: str, known: Iterable[str]) -> list[str]:
-    """Up to three, with those that look alike first. Any two names of one letter are a slip apart."""
-    near = {other for other in known if look_alike(name, other) or one_slip_apart(name, other)}
-    alike = sorted(other for other in near if look_alike(name, other))
-    return alike[:3] or sorted(other for other in near if len(name) + len(other) > 3)[:3]
+def _keys(name: str) -> set[str]:
+    """Two names that look alike, or are a slip apart, share one of these."""
+    shape = name[:8].translate(_SHAPES)
+    return {shape, *(shape[:n] + shape[n + 1 :] for n in range(len(shape)))}
+
+
+class Names:
+    def __init__(self, known: Iterable[str]) -> None:
+        self._index = defaultdict(list)
+        for name in known:
+            for key in _keys(name):
+                self._index[key].append(name)
+
+    def nearest(self, name: str) -> list[str]:
+        """Up to three others, or only those that look alike. Names of one or two letters are all near."""
+        near = sorted({other for key in _keys(name) for other in self._index.get(key, ())})
+        alike = [other for other in near if look_alike(name, other)]
+        return (alike or [other for other in near if one_slip_apart(name, other) and len(name + other) > 3])[
+            :3
+        ]
 
 
 def question(meant: Iterable[str | None]) -> str:

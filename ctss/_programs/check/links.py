@@ -7,7 +7,7 @@ from ..decks import TOP_OF_COMMON, Deck
 from ..mad import Statement
 from ..program import Program
 from ..recipe import entries
-from .likeness import nearest, one_slip_apart, question
+from .likeness import Names, question
 from .slips import Note
 from .uses import Module, Role, Use
 
@@ -30,8 +30,10 @@ def _reached(mains: list[Module], modules: list[Module], libraries: Mapping[str,
     for module in modules:
         calls |= dict.fromkeys((use.name for use in module.having(Role.ENTRY)), _names(module.calls))
     reached = _names(call for main in mains for call in main.calls)
+    seen = set(reached)
     for name in reached:
-        reached += [called for called in calls.get(name, []) if called not in reached]
+        reached += (new := sorted(set(calls.get(name, [])) - seen))
+        seen.update(new)
     return reached
 
 
@@ -48,13 +50,14 @@ def missing(
     """`elsewhere` has files that define routines, and are left out. Without CTSS there are no libraries."""
     own = {use.name for module in modules for use in module.having(Role.ENTRY)}
     known = own.union(*map(entries, (libraries or {}).values()))
-    needed = _reached([module for module in modules if module.is_main], modules, {})
+    needed = set(_reached([module for module in modules if module.is_main], modules, {}))
     called = _by_name(use for module in modules for use in module.calls)
+    names, unknown = Names(known), Names(called.keys() - known)
     for use in (use for module in modules for use in module.having(Role.ENTRY) if use.name not in called):
-        if meant := nearest(use.name, called.keys() - known):
+        if meant := unknown.nearest(use.name):
             yield Note(use.statement, use.name, f"nothing calls {use.name}.{question(meant)}")
     for name, calls in called.items():
-        meant = [] if name in known else nearest(name, known)
+        meant = [] if name in known else names.nearest(name)
         if name in known or (libraries is None and name not in elsewhere and not (meant and len(calls) == 1)):
             continue
         cure = f" {elsewhere[name]} defines it, but is left out." if name in elsewhere else question(meant)
@@ -109,22 +112,17 @@ def common(program: Program, modules: list[Module]) -> Iterator[Note]:
     laid = [entry for module in modules for entry in _layout(module)]
     votes = Counter((use.name, start, size) for use, start, size in laid)
     first = {(use.name, start, size): use for use, start, size in reversed(laid)}
+    usual = {layout[0]: layout for layout, _ in reversed(votes.most_common())}
+    names = Names(name for name in usual if len(name) > 2)
     for module in modules:
         for use, start, size in _layout(module):
-            name, at, words = usual = next(
-                (name, at, words)
-                for (name, at, words), _ in votes.most_common()
-                if name == use.name or (at == start and len(name) > 2 and one_slip_apart(name, use.name))
-            )
-            if usual != (use.name, start, size):
-                here, there = f"words {start} to {start + size - 1}", f"{at} to {at + words - 1}"
-                other = place(program, first[usual].statement)
-                yield Note(
-                    use.statement,
-                    use.name,
-                    f"{use.name} is {here} of common, but {name} is {there} at {other}.",
-                )
-                break
+            rivals = [usual[near] for near in names.nearest(use.name) if usual[near][1] == start]
+            name, at, words = best = max([usual[use.name], *rivals], key=lambda layout: votes[layout])
+            if best != (use.name, start, size):
+                here = f"{use.name} is words {start} to {start + size - 1} of common"
+                there = f"{name} is {at} to {at + words - 1} at {place(program, first[best].statement)}"
+                yield Note(use.statement, use.name, f"{here}, but {there}.")
+                break  # all that follows is out of step too
 
 
 def common_of_main(modules: list[Module], libraries: Mapping[str, list[Deck]]) -> Iterator[Note]:

@@ -12,7 +12,7 @@ from ..._findings import Finding, Severity
 from ..._slices import pause
 from ..mad import Statement
 from ..program import Program, inserted_files
-from .likeness import as_number, look_alike, nearest, question
+from .likeness import Names, as_number, look_alike, question
 from .uses import (
     ZERO_FOR_O,
     Module,
@@ -54,7 +54,7 @@ def of_cards(program: Program, name: FileName) -> Iterator[Note]:
             numbered.append((at, number))
         for file in inserted_files(name, [card]).difference(program.texts):
             if not program.needs(file):  # a RUNCOM that names it may make it
-                cure = question(nearest(file.name1, (other.name1 for other in program.texts)))
+                cure = question(Names(other.name1 for other in program.texts).nearest(file.name1))
                 yield Note(at, file.name1, f"the program has no file {file} to insert.{cure}")
         if message := _wrong_columns(card[:READ_COLUMNS], name.name2):
             yield Note(at, "", message)
@@ -93,54 +93,42 @@ def of_module(module: Module) -> Iterator[Note]:
     variables = {
         n: own for n, uses in by_name.items() if (own := [u for u in uses if u.role is not Role.CALLED])
     }
+    names = Names(variables)
     for name, uses in variables.items():
         pause()
-        if as_number(name) or not reads_any_name:
-            yield from _of_name(module, name, uses, variables)
+        used = [use for use in uses if use.role is not Role.DECLARED]
+        if used and (as_number(name) or not reads_any_name):
+            near = {other: variables[other] for other in names.nearest(name)}
+            places, message = _of_name(name, used, near, name in module.sizes)
+            yield from (Note(use.statement, name, message) for use in places)
 
 
-def _of_name(module: Module, name: str, uses: list[Use], variables: dict[str, list[Use]]) -> Iterator[Note]:
-    roles = {use.role for use in uses}
-    used = [use for use in uses if use.role is not Role.DECLARED]
-    if not used or roles & {Role.ENTRY, Role.FUNCTION}:
-        return
-    at, others = used[0].statement, [other for other in variables if other != name]
-    meant = nearest(name, others)
-    unset = [other for other in meant if {use.role for use in variables[other]} <= {Role.READ, Role.PASSED}]
-    if len(name) > 6 and roles == {Role.LABEL}:  # a statement in the wrong columns
-        return
+def _of_name(name: str, uses: list[Use], near: dict[str, list[Use]], is_array: bool) -> tuple[list[Use], str]:
+    """The uses that are suspect, if any, and why. `near` has the names that may have been meant."""
+    roles, number, first = {use.role for use in uses}, as_number(name), uses[:1]
+    unset = [other for other in near if {use.role for use in near[other]} <= {Role.READ, Role.PASSED}]
+    subscripted = [use for use in uses if use.is_subscripted]
+    if roles & {Role.ENTRY, Role.FUNCTION}:
+        return [], ""
+    if roles == {Role.LABEL}:  # a long one is a statement in the wrong columns
+        return first * (len(name) <= 6), f"nothing goes to the label {name}.{question(unset)}"
     if len(name) > 6:
-        cure = question(other for other in meant if len(other) <= 6) or " Is one too many?"
-        for use in used:
-            yield Note(use.statement, name, f"{name} has more than six characters.{cure}")
-    elif roles == {Role.GIVEN} and unset and len(name) > 2:
-        yield Note(at, name, f"{name} is never read.{question(unset)}")
-    elif roles == {Role.LABEL}:
-        yield Note(at, name, f"nothing goes to the label {name}.{question(unset)}")
-    elif (
-        not roles & {Role.GIVEN, Role.LABEL}
-        and name not in module.sizes
-        and any(u.is_subscripted for u in uses)
-    ):
-        at = next(use.statement for use in uses if use.is_subscripted)
-        yield Note(at, name, f"{name} has a subscript, but no DIMENSION.{question([f'{name}.', *meant])}")
-    elif not roles & _VALUED:
-        number = as_number(name)
-        for use in used:
-            yield Note(
-                use.statement,
-                name,
-                f"{name} is read, and never set.{question([number] if number else meant)}",
-            )
-    elif roles == {Role.PASSED} and as_number(name) and "O" in name:
-        for use in used:
-            yield Note(use.statement, name, f"{name} is never set.{question([as_number(name)])}")
-    elif roles == {Role.SET} and meant:
-        yield Note(at, name, f"{name} is set, and never read.{question(meant)}")
-    elif roles == {Role.PASSED} and len(uses) == 1 and meant:
-        yield Note(at, name, f"{name} occurs only once.{question(meant)}")
-    elif alike := [o for o in meant if look_alike(name, o) and len(o) > 2 and len(variables[o]) > len(uses)]:
-        yield Note(at, name, f"{name} looks like another name.{question(alike)}")
+        cure = question(other for other in near if len(other) <= 6) or " Is one too many?"
+        return uses, f"{name} has more than six characters.{cure}"
+    if subscripted and not is_array and not roles & {Role.GIVEN, Role.LABEL}:
+        return subscripted[:1], f"{name} has a subscript, but no DIMENSION.{question([f'{name}.', *near])}"
+    if not roles & _VALUED:
+        return uses, f"{name} is read, and never set.{question([number] if number else near)}"
+    if roles == {Role.PASSED} and number and "O" in name:
+        return uses, f"{name} is never set.{question([number])}"
+    if roles == {Role.GIVEN} and unset and len(name) > 2:
+        return first, f"{name} is never read.{question(unset)}"
+    if roles == {Role.SET} and near:
+        return first, f"{name} is set, and never read.{question(near)}"
+    if roles == {Role.PASSED} and len(uses) == 1 and near:
+        return first, f"{name} occurs only once.{question(near)}"
+    alike = [other for other in near if look_alike(name, other) and len(near[other]) > len(uses)]
+    return first * bool(alike and len(name) > 2), f"{name} looks like another name.{question(alike)}"
 
 
 def _misspelt(statement: Statement) -> Iterator[Note]:
@@ -182,9 +170,8 @@ def _of_fap(module: Module, by_name: dict[str, list[Use]]) -> Iterator[Note]:
     has_macros = any(operation.startswith("MACRO") for operation, _ in fields)
     tags = [operand.split(",")[1:2] for _, operand in fields]
     loaded = {t for (op, _), tag in zip(fields, tags, strict=True) if _LOADS_INDEX.fullmatch(op) for t in tag}
-    undefined = [
-        name for name, uses in by_name.items() if not {u.role for u in uses} & {Role.LABEL, Role.CALLED}
-    ]
+    defined = {use.name for use in module.having(Role.LABEL, Role.CALLED)}
+    undefined = Names(by_name.keys() - defined)
     for n, (statement, (operation, operand)) in enumerate(zip(module.statements, fields, strict=True)):
         if re.fullmatch(r"[=-]0[0-7]+", operand):
             yield Note(statement, operand, f"{operand} is decimal. Is the octal =O{operand[2:]} meant?")
@@ -195,6 +182,6 @@ def _of_fap(module: Module, by_name: dict[str, list[Use]]) -> Iterator[Note]:
         if tags[n] and tags[n][0] in tuple("3567") and tags[n][0] not in loaded:  # a caller may set 1, 2 or 4
             yield Note(statement, operand, f"index register {tags[n][0]} is used, and never set.")
         if (label := statement.label) and len(by_name[label]) == 1:
-            meant = nearest(label, undefined)
+            meant = undefined.nearest(label)
             if meant or (n and fields[n - 1][0] == "TRA" and "*" not in fields[n - 1][1]):
                 yield Note(statement, label, f"nothing refers to the label {label}.{question(meant)}")

@@ -18,8 +18,8 @@ class Role(Enum):
     """The values are a cross-reference's words."""
 
     ENTRY = "defined"  # for other modules to call
-    FUNCTION = "defined here"
-    LABEL = "labels"
+    FUNCTION = "internal"
+    LABEL = "label"
     DECLARED = "declared"
     GIVEN = "given"  # its value from elsewhere: an argument, common, or a preset
     SET = "set"
