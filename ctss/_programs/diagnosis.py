@@ -17,7 +17,7 @@ from . import mad
 from .check.likeness import Names, as_number, question
 from .check.uses import Role, fap_fields, read_module
 from .failures import COMPILE_ERROR, failure
-from .program import Commands, Program, compiled_by
+from .program import Commands, Program, compiled_by, inserted_files
 from .workspace import Workspace
 
 _MAD_CARD = re.compile(r"\* ERROR \d+ IN STATEMENT BEGINNING ON CARD +(\d{8})?.*\n(.*)")
@@ -88,8 +88,14 @@ class Compiler:
         found = list(self._of_mad(name, printed) if name.name2 == "MAD" else self._of_fap(name, printed))
         if (COMPILE_ERROR.search(printed) or failure(command, printed)) and not errors(found):
             said = " ".join(" ".join(printed.splitlines()[1:-1]).split())
-            return [self._program.finding(name, 1, "error", said)]
+            return [self._program.finding(*next(self._lost_inserts(name), (name, 1)), "error", said)]
         return found
+
+    def _lost_inserts(self, name: FileName) -> Iterator[tuple[FileName, int]]:
+        for part in self._program.parts(name):
+            for line, card in enumerate(self._program.cards(part), 1):
+                if inserted_files(part, [card]).difference(self._program.texts):
+                    yield part, line
 
     def _of_mad(self, name: FileName, printed: str) -> Iterator[Finding]:
         program = self._program
@@ -107,7 +113,7 @@ class Compiler:
                 file, line = next(misplaced, (file, line))
                 message += " A statement starts in column 12, or after a tab."
             elif not number and "INCOMPLETE" in message:
-                line = len(program.cards(file))
+                line = len(program.cards(file)) or 1
             yield program.finding(file, line, "error", message.strip(), last=ends.get((file, line), line))
         first = {use.name: use.statement for use in reversed(read_module(program, name).uses)}
         for once in _MAD_ONCE.findall(printed):

@@ -120,7 +120,7 @@ def read_program(paths: Mapping[str, Path]) -> Program:
 
 def programs_in(given: Iterable[Path]) -> list[Program]:
     """To be checked, with each file named as it was given. Only a folder of programs gives more than one."""
-    first, *others = given
+    first, *others = (_owner(path) if _is_make(path) else path for path in given)
     if not others and user_path(first).is_dir() and (inner := _folders_beneath(first)):
         return [read_program(_as_given(first, files_of(folder))) for folder in inner]
     paths = {shown: path for one in (first, *others) for shown, path in _as_given(one, files_of(one)).items()}

@@ -150,7 +150,9 @@ class Program:
         indent = len(lines[0]) - len(lines[0].lstrip()) if lines else 0
         line, column = (line, column) if column else next(places, (line, indent + 1))
         excerpt = tuple(shown[: max(column + 20, 80)].rstrip() for shown in lines)
-        return Finding(source.path, source.start + line, column, severity, message, excerpt)
+        return Finding(
+            source.path, source.start + line * bool(source.lines) or 1, column, severity, message, excerpt
+        )
 
 
 def _sources_in(path: str, content: str) -> Iterator[tuple[FileName, Source]]:

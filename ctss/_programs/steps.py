@@ -142,6 +142,9 @@ def _stopped(workspace: Workspace, program: Program, command: str, printed: str)
     ]
     if about:
         said += "\nNEED names routines that are called, and that nothing loaded defines."
+        for name, decks in recipe.libraries(workspace, ()).items():
+            if has := " ".join(sorted(recipe.entries(decks) & about)):
+                said += f"\nThe library {name} has {has}. Add (SYS) {name} to the loader's command."
     if "BSS NOT FOUND" in " ".join(said.split()):
         said += "\nA BSS file is what MAD, FAP or COMBIN makes. Add its sources, or build that library first."
     return _failed("The program did not load.", found, said)

@@ -303,3 +303,10 @@ def test_a_failed_command_is_a_failing_status_and_a_programs_words_are_not(home,
     assert "FILES" in said.stdout and "'runoff nosuch' failed" in said.stderr
     invoke("build", folder(tmp_path, "app", a_mad=saying("THE KEY NOT FOUND")))
     invoke("run", "app", "r a")
+
+
+def test_a_main_program_with_other_entries_can_be_debugged(system, tmp_path):
+    source = "\tENTRY\tSUB\n\tENTRY\t0\n\tCLA\t=5\n\tTSX\t$EXIT,4\nSUB\tTRA\t1,4\n\tEND\n"
+    system.build(folder(tmp_path, "app", a_fap=source))
+    with system.debug("app", "a") as debugger:
+        assert debugger.execute("step")["line"] == 4

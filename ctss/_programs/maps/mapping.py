@@ -144,7 +144,8 @@ class _Mapper:
     def _module(self, loading: Loading) -> Module:
         deck, origin, _ = loading
         directory, name = self._homes[deck]
-        entries = {name if entry == MAIN else entry: origin + at for entry, at in deck.entries.items()}
+        main_first = sorted(deck.entries.items(), key=lambda entry: entry[0] != MAIN)  # FAP's may have others
+        entries = {name if entry == MAIN else entry: origin + at for entry, at in main_first}
         is_alone = len(directory.decks.get(name, ())) <= 1
         module = Module(
             name if is_alone else next(iter(entries), name),
