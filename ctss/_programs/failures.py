@@ -27,7 +27,8 @@ _CRASH = re.compile(
     r"|EXIT FROM ERROR|\*{6} I/O +STATEMENT +BEGINS AT .*)$",  # the library gives up on a number or a format
     re.MULTILINE,
 )
-_SHOWING = ("PRINT", "PRINTF", "P", "EDC", "EDL", "ED")  # a file's text may say anything
+_SHOWING = ("PRINT", "PRINTF", "P")  # a file's text may say anything
+_EDITORS = ("ED", "EDA", "EDB", "EDC", "EDL", "TYPSET", "QED")
 
 
 def runcom_finished(printed: str, runcom: str) -> bool:
@@ -43,7 +44,9 @@ def load_error(printed: str) -> str:
 def failure(command: list[str], printed: str) -> str | None:
     """The line that shows it. `command` is the words of the command that is running."""
     lines = printed.splitlines()
-    if command[0] in _SHOWING:
+    if command[0] in _EDITORS:  # they say NOT FOUND as they start a new file
+        printed = "\n".join(line for line in lines[:3] if NO_SUCH_COMMAND.match(line))
+    elif command[0] in _SHOWING:
         printed = "\n".join(line for line in lines[:3] if line.endswith("NOT FOUND") or "NOT FOUND." in line)
     if found := NO_SUCH_COMMAND.search(printed) or COMPILE_ERROR.search(printed):
         return found[0].strip()
@@ -52,5 +55,5 @@ def failure(command: list[str], printed: str) -> str | None:
     if command[0] == "RUNCOM" and command[1:] and runcom_finished(printed, command[1][-6:]):
         return None  # it stops at an error, so any such words were harmless, as DELETE's are
     before = printed.partition("\nEXECUTION.\n")[0]  # a user's program may say anything too
-    found = _REFUSAL.search(before) or _CRASH.search(printed)
+    found = _CRASH.search(printed) or _REFUSAL.search(before)
     return found[0].strip() if found else None

@@ -301,8 +301,11 @@ def test_the_command_at_which_a_runcom_stopped_is_named(home, invoke, tmp_path):
 def test_a_failed_command_is_a_failing_status_and_a_programs_words_are_not(home, invoke, tmp_path):
     said = invoke("run", "guest", "runoff nosuch", "listf", status=1)
     assert "FILES" in said.stdout and "'runoff nosuch' failed" in said.stderr
+    invoke("put", "guest", folder(tmp_path, "memo", cards_mad=saying("HI")))
+    said = invoke("run", "guest", "rename cards mad cards (memo)", "runoff cards", "", status=1)
+    assert "IMPROPER FORMAT" in said.stderr
     invoke("build", folder(tmp_path, "app", a_mad=saying("THE KEY NOT FOUND")))
-    invoke("run", "app", "r a")
+    invoke("run", "app", "r a", "typset essay", "Dear Joe", "", "file")
 
 
 def test_a_main_program_with_other_entries_can_be_debugged(system, tmp_path):
