@@ -13,6 +13,7 @@ from ._devices.typewriter import Typewriter
 from ._errors import Error, MediaError
 from ._machine import Machine, Stop
 from ._media.disks import Disks, Module
+from ._media.off_line import listing
 from ._media.store import DamagedStoreError
 from ._media.tape import Record, Tape
 from ._pacer import Pacer
@@ -62,6 +63,7 @@ __all__ = [
     "assemble",
     "decode_text",
     "disassemble",
+    "listing",
     "text_to_words",
     "use_core",
     "words_to_text",

@@ -32,8 +32,8 @@ def get(user: str, words: tuple[str, ...], binary: bool, replace: bool) -> None:
     """
     with connect() as service:
         present = service.directory(user)
-        pattern, place = _parse(words, present)
-        names = _matches(pattern, present) if _is_wild(pattern) else [pattern]
+        pattern, place = parse_name(words, present)
+        names = matching(pattern, present) if _is_wild(pattern) else [pattern]
         contents = {}
         for name in names:
             try:
@@ -68,11 +68,11 @@ def _is_wild(pattern: tuple[str, ...]) -> bool:
     return any(mark in part for part in pattern for mark in "*?")
 
 
-def _matches(pattern: FileName, present: Collection[FileName]) -> list[FileName]:
+def matching(pattern: FileName, present: Collection[FileName]) -> list[FileName]:
     return sorted(name for name in present if all(map(fnmatchcase, name, pattern)))
 
 
-def _parse(words: tuple[str, ...], present: Collection[FileName]) -> tuple[FileName, str | None]:
+def parse_name(words: tuple[str, ...], present: Collection[FileName]) -> tuple[FileName, str | None]:
     """A CTSS name may have a full stop of its own, so two words that name a file are taken to."""
     if len(words) > 3:
         raise click.UsageError(
@@ -81,7 +81,7 @@ def _parse(words: tuple[str, ...], present: Collection[FileName]) -> tuple[FileN
     first, *rest = words
     two = FileName(first.upper(), rest[0].upper()) if rest else None
     is_whole = "." in first.strip(".") or (_is_wild((first,)) and not _names_a_kind(rest, present))
-    if two and (len(words) == 3 or not is_whole or _matches(two, present)):
+    if two and (len(words) == 3 or not is_whole or matching(two, present)):
         return two if _is_wild(two) else file_name(*two), rest[1] if rest[1:] else None
     place = rest[0] if rest else None
     if _is_wild((first,)):
@@ -92,7 +92,7 @@ def _parse(words: tuple[str, ...], present: Collection[FileName]) -> tuple[FileN
 
 def _names_a_kind(words: list[str], present: Collection[FileName]) -> bool:
     """As `mad` does in `squ* mad`, where `out` in `squ* out` is a folder."""
-    return bool(words) and bool(_matches(FileName("*", words[0].upper()), present))
+    return bool(words) and bool(matching(FileName("*", words[0].upper()), present))
 
 
 def write_files(files: dict[Path, bytes], replace: bool) -> None:

@@ -16,6 +16,7 @@ from .names import FileName, Folder, to_name
 
 # Modes
 TEMPORARY, READ_ONLY, PRIVATE, LINKABLE, PROTECTED = 0o1, 0o4, 0o20, 0o40, 0o100
+TAPE_DEVICE = 3
 MASTER = Place(DRUM, 0, 0)  # the first record of the master file directory
 OWN_FILES = "(FILE)"  # the second name of the master directory and of the track usage tables
 
@@ -199,7 +200,7 @@ class FileSystem:
         entry = self.find(folder, name)
         if entry.is_being_written:
             raise FileError(f"{name} is being written. Try again when the program that has it open ends.")
-        if entry.device == 3:
+        if entry.device == TAPE_DEVICE:
             raise FileError(f"{name} is on tape, not on the disks. Move it to the disks under CTSS first.")
         try:
             return self.contents(entry.first)[: entry.length] if entry.records else []
@@ -208,9 +209,10 @@ class FileSystem:
 
     def overwrite(self, folder: Folder, name: FileName, words: Sequence[int]) -> None:
         """Change the first data words of a file where they lie. No pointer or table changes."""
-        for start, (place, _) in zip(
-            range(0, len(words), DATA), self.chain(self.find(folder, name).first), strict=False
-        ):
+        self.overwrite_chain(self.find(folder, name).first, words)
+
+    def overwrite_chain(self, first: Place, words: Sequence[int]) -> None:
+        for start, (place, _) in zip(range(0, len(words), DATA), self.chain(first), strict=False):
             record = place.words(self.disks, changing=True)
             for n, word in enumerate(words[start : start + DATA], 3):
                 record[n] = word

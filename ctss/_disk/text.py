@@ -209,5 +209,5 @@ def _forms(lines: list[Sequence[int]], name2: str) -> list[Form] | None:
 def _reads_as_words(line: Sequence[int]) -> bool:
     """In twelve-bit code. Letters up to F alone might be a six-bit line of numbers."""
     return any(
-        word.strip("ABCDEFabcdef") for word in re.findall("[A-Za-z]{3,}", codes.from_twelve_bit(line) or "")
+        word.strip("ABCDEFabcdef") for word in re.findall("[A-Za-z]{2,}", codes.from_twelve_bit(line) or "")
     )

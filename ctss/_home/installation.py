@@ -5,7 +5,7 @@ from collections.abc import Callable
 from contextlib import AbstractContextManager
 from datetime import datetime
 
-from emu7094 import Disks, MediaError
+from emu7094 import Disks, MediaError, Tape
 
 from .._disk import accounts
 from .._disk.accounts import ACCOUNTS, Account
@@ -14,6 +14,7 @@ from .._disk.names import SYSTEM, FileName, Folder
 from .._disk.orders import FileOrders
 from .._errors import AccountError, DiskError, HungUpError
 from .file_agent import FileAgent
+from .reels import Reels
 from .saver import begin_save
 from .thread import MachineThread, Result
 
@@ -22,9 +23,13 @@ class Installation:
     """For any thread. Reading needs no boot; while CTSS runs it is done between instructions."""
 
     def __init__(
-        self, disks: Disks, authentic: bool = False, now: Callable[[], datetime] = datetime.now
+        self,
+        disks: Disks,
+        authentic: bool = False,
+        now: Callable[[], datetime] = datetime.now,
+        reels: Reels | None = None,
     ) -> None:
-        self.disks, self.files = disks, FileSystem(disks)
+        self.disks, self.files, self.reels = disks, FileSystem(disks), reels
         self._authentic, self._now = authentic, now
         self._running: tuple[MachineThread, FileAgent] | None = None
         self._lock = threading.Lock()
@@ -40,7 +45,7 @@ class Installation:
             if self._running:
                 return self._running
             thread = MachineThread(self.disks, self._now)
-            thread.start(self._authentic)
+            thread.start(self._authentic, self.reels)
             self.files = thread.ctss.files
             self._running = thread, FileAgent(thread, self.files)
             return self._running
@@ -111,6 +116,10 @@ class Installation:
 
     def logged_in(self) -> list[str]:
         return self.look(lambda: self._running[0].ctss.kernel.logged_in() if self._running else [])
+
+    def has_mounted(self, reel: Tape) -> bool:
+        """To be called inside `look`."""
+        return self._running is not None and self._running[0].ctss.tapes.has_mounted(reel)
 
     def accounts(self) -> dict[str, Account]:
         return self.look(lambda: accounts.read(self.files))

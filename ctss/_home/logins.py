@@ -1,5 +1,6 @@
 """Lines, and the accounts that are lent to them: a visitor's, or a stand-in for a user who is already on."""
 
+import re
 import threading
 import time
 from collections.abc import Callable, Iterator, Mapping, Sequence
@@ -25,6 +26,8 @@ FIRST_VISITOR_NUMBER = 9001
 VISITOR_QUOTA = 400  # records
 _STAND_INS = [f"AIDE{n:02}" for n in range(1, OWNER_LINES + 1)]
 _TAKEN = "That account is taken. Type  login visitor  for a free one, with ELIZA in it."
+_REQUEST = re.compile(r"\s*rquest\s+\S+\s+\S", re.IGNORECASE)
+_QUEUED = "Requests are served when whoever runs this system gives the command `ctss output`."
 _PATIENCE = 5.0  # seconds; CTSS logs out a caller who has hung up at its next clock trap
 
 
@@ -201,6 +204,8 @@ class CtssLine:
             return
         elif state is State.COMMAND and lines:
             self._logins.before_command(self._call, lines[0])
+            if _REQUEST.match(lines[0]):
+                self._after_chores = replace(self._after_chores, notice=_QUEUED)
         self._line.send(*lines)
 
     def wait_for_news(self) -> None:

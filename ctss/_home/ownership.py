@@ -12,6 +12,7 @@ from .._notices import progress, warn
 from . import rpc, upgrades
 from .installation import Installation
 from .recovery import open_sound
+from .reels import Reels
 from .service import Service
 from .storage import RUNNING, Storage
 
@@ -47,7 +48,7 @@ class Ownership:
             stack.callback(disks.close)
             rpc.clear_up(storage.home)
             upgrades.upgrade(storage, disks)
-            system = Installation(disks, authentic)
+            system = Installation(disks, authentic, reels=Reels(storage.reels))
             stack.callback(self._shut_down, system)
             self.service, self.is_owner = Service(system, self._storage), True
             stack.callback(self.service.send_visitors_away)

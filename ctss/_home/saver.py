@@ -17,10 +17,12 @@ from .._errors import DiskError
 from .._notices import progress, warn
 from .._supervisor.running import RunningCtss
 from . import pending
+from .reels import Reels
 from .storage import RUNNING
 
 #: Done when a save has ended. Its result is None, or why the save failed.
 Saving = Future[str | None]
+_Write = Callable[[], None]
 _WHEN_IDLE, _AT_LATEST = 0.1, 0.5  # seconds of idleness, and seconds after a change
 _IN_MEMORY = (
     "CTSS has the latest changes only in memory, and loses them if it stops before they can be saved. "
@@ -31,16 +33,17 @@ _IN_MEMORY = (
 class Saver:
     """For the machine's thread."""
 
-    def __init__(self, ctss: RunningCtss, after_each: Callable[[], None]) -> None:
+    def __init__(self, ctss: RunningCtss, reels: Reels | None, after_each: Callable[[], None]) -> None:
         """`after_each` is called in the saver's thread."""
         self._ctss, self._disks, self._kernel = ctss, ctss.files.disks, ctss.kernel
+        self._reels = reels
         self._calls, self._taken = self._kernel.directory_calls, self._in_core()
         self._due_at = self._due_if_idle_at = math.inf
         self._last, self._next, self._is_asked = Saving(), Saving(), False
         self._last.set_result(None)
         #: Why the last save failed, if it did. For any thread.
         self.failure: str | None = None
-        self._writes: queue.SimpleQueue[tuple[Callable[[], None], Saving] | None] = queue.SimpleQueue()
+        self._writes: queue.SimpleQueue[tuple[list[_Write], Saving] | None] = queue.SimpleQueue()
         self._thread = threading.Thread(target=self._write, args=(after_each,), name="saver", daemon=True)
         self._thread.start()
 
@@ -61,18 +64,24 @@ class Saver:
         if (wait := min(self._due_at, math.inf if is_bad_moment else soonest) - now) > 0:
             return wait
         if self._last.done():
-            write = begin_save(self._ctss)
+            writes = [*self._begin_saving_reels(), begin_save(self._ctss)]
             self._calls, self._taken = self._kernel.directory_calls, self._in_core()
             self._due_at = self._due_if_idle_at = math.inf
             self._last, self._next, self._is_asked = self._next, Saving(), False
-            self._writes.put((write, self._last))
+            self._writes.put((writes, self._last))
         return _AT_LATEST
+
+    def _begin_saving_reels(self) -> list[_Write]:
+        """They go first, so that no directory names a file that is not yet on its tape."""
+        return [self._reels.begin_save()] if self._reels else []
 
     def _in_core(self) -> tuple[object, dict[str, str]]:
         return self._kernel.unwritten(), dict(self._disks.labels)
 
     def _has_changes(self) -> bool:
         if self.failure or self._disks.unsaved or self._disks.labels != self._taken[1]:
+            return True
+        if self._reels and self._reels.unsaved():
             return True
         if self._calls != self._kernel.directory_calls and self._kernel.unwritten() != self._taken[0]:
             return True
@@ -81,9 +90,10 @@ class Saver:
 
     def _write(self, after_each: Callable[[], None]) -> None:
         while job := self._writes.get():
-            write, saving = job
+            writes, saving = job
             try:
-                write()
+                for write in writes:
+                    write()
             except MediaError as error:
                 if not self.failure:
                     warn(f"{error} {_IN_MEMORY}")
@@ -101,6 +111,8 @@ class Saver:
         labels = self._disks.labels
         self._disks.labels = {name: labels[name] for name in labels.keys() - {RUNNING, pending.LABEL}}
         try:
+            for write in self._begin_saving_reels():
+                write()
             self._disks.save()
         except MediaError as error:
             self._disks.labels = labels

@@ -6,9 +6,10 @@ A method that changes anything returns only when the change would survive a powe
 import threading
 from collections.abc import Collection, Mapping, Sequence
 from contextlib import suppress
+from functools import partial
 from pathlib import Path
 
-from emu7094 import Disks
+from emu7094 import Disks, Tape
 
 from .._disk import check, transfer
 from .._disk.accounts import Account
@@ -24,6 +25,7 @@ from . import catalog, master_copies, provenance, users
 from .console_session import ConsoleSession
 from .installation import Installation
 from .logins import CtssLine, Logins
+from .operating import Operating
 from .storage import Storage
 
 
@@ -172,7 +174,38 @@ class Service:
             self._catalog = key, catalog.read(system)
         return self._catalog[1]
 
+    # The operator's work
+
+    @property
+    def _operating(self) -> Operating:
+        return Operating(self._system, self._storage)
+
+    def disk_editor(self) -> Tape:
+        return self._operating.disk_editor()
+
+    def keep_disk_editor(self, path: Path) -> None:
+        self._operating.keep_disk_editor(path)
+
+    def finish_requests(
+        self, user: str, served: list[int], deleted: Mapping[FileName, list[int]]
+    ) -> Path | None:
+        """Returns the folder that has a copy of any files that they deleted."""
+        return self._operating.finish_requests(self.account(user), served, deleted, partial(self.keep, user))
+
+    def reels(self) -> dict[FileName, Path]:
+        """By their directories and their own names."""
+        return self._operating.reels()
+
+    def offer_reel(self, user: str, reel: str, tape: Tape) -> None:
+        self._operating.offer(self.account(user), reel, tape)
+
+    def withdraw_reel(self, user: str, reel: str) -> Path:
+        return self._operating.withdraw(FileName(self.account(user).home, reel.upper()))
+
     # Accounts
+
+    def account(self, name: str) -> Account:
+        return self._system.account(name)
 
     def accounts(self) -> dict[str, Account]:
         return self._system.accounts()
@@ -191,6 +224,8 @@ class Service:
 
     def remove_user(self, name: str, delete_files: bool) -> int:
         left = users.remove(self._system, name, delete_files)
+        if self._system.reels:
+            self._operating.withdraw_orphans()
         self._system.save()
         return left
 

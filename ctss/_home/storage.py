@@ -4,7 +4,8 @@ disks.sqlite        the disks; their labels say which kit they came from, and wh
 last-clean.sqlite   the disks after the last clean shutdown
 as-installed.sqlite the disks before anyone had used them
 kept/               disks and programs that were replaced; never removed by us
-tapes/              the kit's salvager and setup program, named by their SHA-256
+reels/              the tapes that users may mount, as DIRECTORY.REEL.tap
+tapes/              the kit's salvager, setup program and disk editor, named by their SHA-256
 owner.*             while a process owns the disks: its lock, its computer's name, and how to join it
 
 The stores hold passwords in clear, so only their owner may read them, whatever the folder's mode.
@@ -37,6 +38,7 @@ from .._paths import user_path
 from .._saving import PRIVATE
 
 FORMAT = 1  # of the labels and of the folder
+DISK_EDITOR = "dskedt"  # the name of its tape
 RUNNING = "running"  # a label, set from before a boot until after a clean shutdown
 _LOGS = ("-wal", "-shm", "-journal")  # what SQLite adds to a store's name
 
@@ -50,6 +52,7 @@ class Storage:
         self.last_clean = self.home / "last-clean.sqlite"
         self.as_installed = self.home / "as-installed.sqlite"
         self.kept, self._owners_computer = self.home / "kept", self.home / "owner.txt"
+        self.reels = self.home / "reels"
         self._lock = filelock.FileLock(self.home / "owner.lock", thread_local=False)
 
     @property
@@ -184,7 +187,7 @@ class Storage:
             durable.rename(draft, self.disks)
         return kept
 
-    def _new_kept(self, suffix: str) -> Path:
+    def new_kept(self, suffix: str) -> Path:
         self.kept.mkdir(mode=0o700, exist_ok=True)
         durable.sync(self.home)
         return self.kept / f"{datetime.now():%Y-%m-%d-%H%M%S-%f}{suffix}"
@@ -194,7 +197,7 @@ class Storage:
         source = self.disks if self.disks.exists() else self.last_clean
         if not source.exists():
             return None
-        kept = self._new_kept(".sqlite")
+        kept = self.new_kept(".sqlite")
         for path in (*_copy_store(source, kept, with_log=source == self.disks), kept.parent):
             durable.sync(path)
         return kept
@@ -202,7 +205,7 @@ class Storage:
     def keep_files(self, account: str, files: Mapping[str, bytes]) -> Path:
         """In a new folder of kept/, which is returned."""
         with self.explained():
-            folder = self._new_kept(f"-{account.lower()}")
+            folder = self.new_kept(f"-{account.lower()}")
             folder.mkdir()
             for name, data in files.items():
                 (folder / name).touch(PRIVATE)
@@ -236,6 +239,9 @@ class Storage:
             path.with_suffix(".new").write_bytes(data)
             durable.rename(path.with_suffix(".new"), path)
         disks.labels["tapes"] = json.dumps(json.loads(disks.labels.get("tapes", "{}")) | {name: digest})
+
+    def has_tape(self, disks: Disks, name: str) -> bool:
+        return name in json.loads(disks.labels.get("tapes", "{}"))
 
     def tape(self, disks: Disks, name: str) -> Tape:
         digest = json.loads(disks.labels.get("tapes", "{}")).get(name)

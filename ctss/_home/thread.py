@@ -16,6 +16,7 @@ from .._errors import DiskError, FullError, HungUpError
 from .._line import Output, State
 from .._supervisor.lines import Call, Lines
 from .._supervisor.running import UNDISTURBED, RunningCtss
+from .reels import Reels
 from .saver import Saver, Saving
 from .storage import RUNNING
 
@@ -124,13 +125,15 @@ class MachineThread:
         self._stopping = self._is_shut_down = False
         self._thread = threading.Thread(target=self._main, name="7094", daemon=True)
 
-    def start(self, authentic: bool = False) -> None:
+    def start(self, authentic: bool = False, reels: Reels | None = None) -> None:
         """Boot CTSS, and keep it running."""
         disks = self.ctss.files.disks
         disks.labels[RUNNING] = "yes"
         disks.save()
         self.ctss.boot(authentic)
-        self._saver = Saver(self.ctss, self._after_saving)
+        if reels:  # through a function, which a fork does not copy
+            self.ctss.tapes.rack = lambda directory, reel: reels.fetch(directory, reel)
+        self._saver = Saver(self.ctss, reels, self._after_saving)
         if authentic:
             self._pacer.slow_down()
         self._thread.start()

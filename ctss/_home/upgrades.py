@@ -1,7 +1,9 @@
 """Brings a system that an earlier release stored up to date. Each step does nothing unless it is needed."""
 
+import hashlib
 import json
 from contextlib import closing, suppress
+from pathlib import Path
 
 from emu7094 import Disks, MediaError
 
@@ -17,7 +19,7 @@ from .installation import Installation
 from .provenance import Build, digest
 from .roster import members
 from .service import Service
-from .storage import RUNNING, Storage
+from .storage import DISK_EDITOR, RUNNING, Storage
 
 _WRITE_VERSION, _LOGGED = 18, b"\2"  # the byte of SQLite's header that says a store has a write-ahead log
 _MAKE = FileName("MAKE", "RUNCOM")
@@ -35,6 +37,8 @@ def upgrade(storage: Storage, disks: Disks) -> None:
     labels = dict(disks.labels)
     _record_what_was_installed(storage, disks)
     _group_the_roster(disks)
+    with suppress(Error, OSError):
+        _keep_disk_editor(storage, disks)
     with suppress(MediaError):
         if disks.labels != labels:
             disks.save()
@@ -93,6 +97,17 @@ def _group_the_roster(disks: Disks) -> None:
     if roster.get("format") == 1:
         everyone = ["", [account for account, _, _ in roster["members"]]]
         disks.labels[members.LABEL] = json.dumps(roster | {"format": 2, "classes": [everyone]})
+
+
+def _keep_disk_editor(storage: Storage, disks: Disks) -> None:
+    """Earlier releases left it in the kit. If that is no longer a folder here, `ctss output` asks for it."""
+    if storage.has_tape(disks, DISK_EDITOR):
+        return
+    kit = json.loads(disks.labels.get("kit", "{}"))
+    for name, sha256 in kit.get("sha256", {}).items():
+        is_setup = (setup := Path(kit["source"], name)).name == "setup.tap" and setup.is_absolute()
+        if is_setup and hashlib.sha256(setup.read_bytes()).hexdigest() == sha256:
+            storage.keep_tape(disks, DISK_EDITOR, setup.with_name(f"{DISK_EDITOR}.tap"))
 
 
 def renew_our_program(system: Installation, service: Service) -> None:

@@ -78,6 +78,11 @@ class Operator:
         if " ALL DONE" not in self.printed:
             raise self._failure("The salvager gave up")
 
+    def edit_disks(self, program: Tape, tapes: dict[str, Tape]) -> None:
+        self._run_utility(program, (), None, tapes)
+        if not any("FINISHED INPUT EDIT" in line for line in self.printed):
+            raise self._failure("The disk editor gave up")
+
     def _load_from_disk(self) -> None:
         """What the one-card loader did: the first cylinder has a label, and then an image of core B."""
         words = array("q")
@@ -108,6 +113,15 @@ class Operator:
         if run(machine, _PATIENCE) is not Stop.IDLE:
             raise self._failure("CTSS did not settle down")
         return kernel.Kernel(machine)
+
+    def clear_keys(self) -> None:
+        """And give CTSS the time to see that."""
+        self.machine.keys = 0
+        for _ in range(2):
+            until = (self.machine.next_timer_trap or 0) + 1
+            while self.machine.clock < until and self.machine.run(1_000_000, until=until) is not Stop.HALT:
+                pass
+            run(self.machine, 100_000)
 
     def shut_down(self) -> None:
         """Users who are still on are logged out, and their programs saved."""

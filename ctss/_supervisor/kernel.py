@@ -20,6 +20,7 @@ USER_SLOTS = range(3, 41)  # 0 to 2 are the background, the dump daemon and FIB
 
 _IDLE_LOOP = 0o002000_000000  # TRA 0
 _LOADER_YEAR, _KIT_YEAR = 0o135623, 0o0205  # in core B, while the boot loader is there
+_READ_CLOCK = 0o300002  # the left half of the IORT that reads the Chronolog
 _CYCLE = 0o1776
 _LEFT = 0o7376  # in the decrement, the free blocks of the input buffer
 _SCANNER_FREQL, _SCANNER_DAYS = 0o31542, 0o31544  # when a directory was last opened; the midnights passed
@@ -34,6 +35,7 @@ _USER_OF_LINE = 0o63247  # by line; minus if nobody is connected
 _ENBWD = 0o77777
 _STATUS = 0o77726  # by user, as are the next
 _PROBN = 0o76500
+_PROGN = 0o76427
 _UNAME = 0o76356
 _SWAP = 0o74616
 _QUANTM = range(0o74560, 0o74563)  # ticks that a program may run at the top priority; its most; its least
@@ -57,8 +59,17 @@ def _calendars(machine: Machine) -> list[int]:
     core, start, found = machine.core.tobytes(), 0, []
     while (start := core.find(_MONTHS_FROM_DECEMBER, start) + 1) > 0:
         february = start // 8 + 10
-        if machine.core[february + 2] >> 18 == 0o300002:  # the IORT that reads the Chronolog
+        if machine.core[february + 2] >> 18 == _READ_CLOCK:
             found.append(february)
+    return found
+
+
+def _bare_years(machine: Machine) -> list[int]:
+    """The disk editor's clock routine has no calendar, but its year too follows the IORT."""
+    core, start, found = machine.core.tobytes(), 0, []
+    while (start := core.find(array("q", [_KIT_YEAR]).tobytes(), start) + 1) > 0:
+        if start % 8 == 1 and machine.core[start // 8 - 1] >> 18 == _READ_CLOCK:
+            found.append(start // 8)
     return found
 
 
@@ -74,8 +85,8 @@ def set_year(machine: Machine, year: int) -> None:
     """The Chronolog has no year, so each program that reads it has one assembled in."""
     if machine.in_core_b and machine.core[_LOADER_YEAR] == _KIT_YEAR:
         machine.core[_LOADER_YEAR] = _digits(year)
-    for february in _calendars(machine):
-        machine.core[february + 3] = _digits(year)
+    for address in (*(february + 3 for february in _calendars(machine)), *_bare_years(machine)):
+        machine.core[address] = _digits(year)
 
 
 class Kernel:
@@ -149,6 +160,10 @@ class Kernel:
     def name_of(self, user: int) -> str | None:
         """The account that a user is logged in to."""
         return to_name(self._core[_UNAME + user]) if self._core[_PROBN + user] else None
+
+    def number_of(self, user: int) -> str:
+        """A user's programmer number."""
+        return to_name(self._core[_PROGN + user])
 
     def logged_in(self) -> list[str]:
         return [name for user in USER_SLOTS if (name := self.name_of(user))]

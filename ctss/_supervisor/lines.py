@@ -40,6 +40,7 @@ class Call:
     pace: Bucket = field(default_factory=lambda: Bucket(_TYPING_BURST, 1 / _TYPING_PACE))
     is_held: bool = False
     characters: int = 0  # printed in all
+    notice: str = ""  # from the operator, for when the caller is next wanted to type
     _chores: int = 0  # that the host has yet to do for this caller
     _typing: deque[str] = field(default_factory=deque)
     _key: Callable[[Typewriter], None] | None = None  # interrupt, quit or hang up; it passes the queue
@@ -64,7 +65,8 @@ class Call:
         self._set(State.BUSY)
 
     def read(self) -> Output:
-        output = Output(self._printed, self.state, self.work, is_news=self.has_news)
+        notice, self.notice = ("", self.notice) if self.state is State.BUSY else (self.notice, "")
+        output = Output(self._printed, self.state, self.work, notice, is_news=self.has_news)
         self._printed, self._has_new_state = "", False
         return output
 
@@ -160,6 +162,11 @@ class Lines:
     def account_on(self, call: Call) -> str | None:
         user = self._kernel.user_on(call.typewriter.number) if call.typewriter.connected else None
         return None if user is None else self._kernel.name_of(user)
+
+    def tell(self, programmer: int, notice: str) -> None:
+        for number, call in self._calls.items():
+            if (user := self._kernel.user_on(number)) and self._kernel.number_of(user) == str(programmer):
+                call.notice = notice
 
     def has_no_command(self, call: Call) -> bool:
         """Whether the caller's last command has ended, though its ready line may still be printing."""

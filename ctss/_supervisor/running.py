@@ -13,6 +13,7 @@ from .._errors import DiskError
 from .._slices import run
 from .boot import Operator
 from .lines import Lines
+from .tapes import TapeOperator
 
 #: Why the machine returns when it can simply be run again.
 UNDISTURBED = (Stop.IDLE, Stop.LIMIT)
@@ -31,6 +32,7 @@ class RunningCtss:
         self._operator = Operator(disks, now.replace(microsecond=0))
         self.machine, self.files = self._operator.machine, FileSystem(disks)
         self.machine.set_timer(_TICK)
+        self.tapes = TapeOperator(self.machine)
         #: The last lines on the operator's printer.
         self.printed: deque[str] = deque(maxlen=_PRINTER_LINES)
         self._year = now.year
@@ -63,6 +65,8 @@ class RunningCtss:
     def shut_down(self) -> None:
         """Users who are still on are logged out, and their programs saved."""
         self.lines.hang_up_all()
+        if self.tapes.is_at_keys:
+            self._operator.clear_keys()
         self._operator.shut_down()
         self.files.unwritten = dict
 
@@ -119,8 +123,10 @@ class RunningCtss:
             raise DiskError(f"CTSS halted at {self.machine.halted_at:05o}. Its printer said:\n{last}\n")
 
     def attend(self) -> bool:
-        """With the kernel settled, see to the printer, the calendar and the lines. True if CTSS has work."""
+        """With the kernel settled, see to the tapes, printer, calendar and lines. True if CTSS has work."""
         machine, kernel = self.machine, self.kernel
+        for programmer, notice in self.tapes.attend(machine.printer.lines):
+            self.lines.tell(programmer, notice)
         if machine.printer.lines:
             self.printed.extend(machine.printer.lines)
             machine.printer.lines.clear()

@@ -12,6 +12,7 @@ from ctss._debugger.commands import COMMANDS
 from ctss._disk.names import SYSTEM
 from ctss._line import State
 from ctss._supervisor import private
+from emu7094 import Tape
 
 DOCS = Path(__file__).parents[2] / "docs"
 DEBUGGER, PROGRAMMING = (
@@ -87,7 +88,10 @@ def test_the_first_program_and_every_command_of_ctss(system, debug_on, invoke, t
     lines = main.splitlines(keepends=True)
     (tmp_path / "brief" / "brief.mad").write_text("".join([*lines[:12], mended, *lines[13:]]))
     assert "\nC T S S\n" in [invoke(*shlex.split(line)).stdout for line, _, _ in steps][-1]
-    try_each_command(private.log_in(system._service.clean_disks(), datetime.now(), "brief"))
+    invoke("tape", "offer", "brief", "r1")
+    guest, reel = private.log_in(system._service.clean_disks(), datetime.now(), "brief"), Tape()
+    guest.ctss.tapes.rack = lambda *_: reel
+    try_each_command(guest)
 
 
 def try_each_command(guest):
@@ -97,7 +101,9 @@ def try_each_command(guest):
     for names, example, promised in rows:
         lines = re.findall("`([^`]+)`|⏎", example)
         printed = "\n".join(map(guest.command, lines))
-        if promised not in printed or re.search(r"'\w+' NOT FOUND|VIOLATION", printed):
+        if promised not in printed or re.search(
+            r"'\w+' NOT FOUND|VIOLATION|USAGE|INCOMPLETE|FAILED", printed
+        ):
             failed.append((example, printed))
         if guest.state is State.INPUT:
             guest.quit()
@@ -106,4 +112,21 @@ def try_each_command(guest):
         tried.update(line.partition(" ")[0] for line in lines)
     assert failed == []
     assert listed <= tried
-    assert {name for name in installed - listed if not name.endswith("8a")} == {"fibmon"}  # the system's own
+    others = {name for name in installed - listed if not name.endswith("8a")}  # those are the system's own
+    assert others == {"fibmon", "write"}
+
+
+@pytest.mark.parametrize("table", [1, 2], ids=["write", "dial"])
+def test_between_two_typewriters(system, table):
+    part = PROGRAMMING.partition("### Between two")[2].split("| Who |")[table]
+    rows = re.findall(r"^\| (\w+) \| (`.*`) \| ?`?(.*?)`? \|$", part, re.M)
+    guest = private.log_in(system._service.clean_disks(), datetime.now(), "guest")
+    other = private.dial(guest.ctss, "slip")
+    if rows[0][0] == "slip":
+        other.log_in()
+    assert len(rows) == 3
+    for who, typing, seen in rows:
+        typist, reader = (guest, other) if who == "guest" else (other, guest)
+        for line in re.findall("`([^`]+)`|⏎", typing):
+            typist.command(line)
+        assert seen in reader.read()

@@ -214,3 +214,13 @@ def test_put_and_get_a_notice(invoke, home, tmp_path):
     invoke("put", "guest", "notice.memo", "--as", "notice", "(memo)")
     assert "   Parish Notice\n" in invoke("run", "guest", "runoff notice", "").stdout
     assert invoke("get", "guest", "notice", "(memo)").stdout == notice
+
+
+def test_a_class_hands_in_its_memos_as_typed(system, invoke, tmp_path):
+    (tmp_path / "class.txt").write_text("Anna Smith\n")
+    account = invoke("roster", "add", "class.txt").stdout.splitlines()[1].split(",")[2]
+    with system.login(account) as session:
+        for line in ("typset essay", 'Dear Joe; "tea" & cake?', "", "file"):
+            session.run(line)
+    invoke("roster", "collect", "work")
+    assert next(tmp_path.glob("work/*/essay.(memo)")).read_text() == 'Dear Joe; "tea" & cake?\n'

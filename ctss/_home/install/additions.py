@@ -2,13 +2,14 @@
 
 from importlib.resources import files as package_files
 
-from emu7094 import Disks, Record, Tape, text_to_words
+from emu7094 import Disks, Tape
 
 from ..._disk import accounts, text
 from ..._disk.accounts import ACCOUNTS, Account
 from ..._disk.filesystem import FileSystem
-from ..._disk.names import PROBLEM, SYSTEM, FileName, Folder
+from ..._disk.names import PROBLEM, SYSTEM, FileName
 from ..._disk.orders import MAILBOX, MAILBOX_WORDS, PORTER
+from ..._disk.setup_tape import item
 from ..._errors import DiskError
 from .. import file_agent
 from ..installation import Installation
@@ -18,15 +19,6 @@ _AGENT_NUMBER = 9000
 _USER_LIMIT = FileName("PRTYGP", "TIMACC")
 _MOST_USERS = 40  # so that the lines, and not LOGIN, set the limit
 _DRUM = 1
-
-
-def _item(
-    kind: str, folder: Folder, name: FileName, words: list[int], per_record: int = 14
-) -> list[Record | None]:
-    """One item of a tape for the setup program: a header, the data and a tape mark."""
-    header = [*name.words, *text_to_words(kind.rjust(6)), per_record, *folder.words, *text_to_words(" " * 48)]
-    data = (words[start : start + per_record] for start in range(0, len(words), per_record))
-    return [Record.from_words(header, False), *(Record.from_words(part, kind == "B") for part in data), None]
 
 
 def has_file_agent(disks: Disks) -> bool:
@@ -48,14 +40,14 @@ def file_agent_tape(disks: Disks) -> Tape:
     records = (
         []
         if PORTER in files.folders()
-        else _item("U", SYSTEM, FileName("UFD", "DATA"), text.to_cards([directory]))
+        else item("U", SYSTEM, FileName("UFD", "DATA"), text.to_cards([directory]))
     )
-    records += _item("T", SYSTEM, ACCOUNTS, accounts.to_words(known.values()), accounts.RECORD_WORDS)
-    records += _item("T", SYSTEM, _USER_LIMIT, text.to_cards(limits))
-    records += _item("T", PORTER, FileName("PORTER", "MAD"), text.to_cards(source))
-    records += _item("B", PORTER, MAILBOX, [0] * MAILBOX_WORDS, 24)
+    records += item("T", SYSTEM, ACCOUNTS, accounts.to_words(known.values()), accounts.RECORD_WORDS)
+    records += item("T", SYSTEM, _USER_LIMIT, text.to_cards(limits))
+    records += item("T", PORTER, FileName("PORTER", "MAD"), text.to_cards(source))
+    records += item("B", PORTER, MAILBOX, [0] * MAILBOX_WORDS, 24)
     quotas = text.to_cards([f"{directory}{0:06}{accounts.DISK_QUOTA:06}{0:06}"])
-    records += _item("Q", SYSTEM, FileName("QUOTA", "DATA"), quotas)  # this kind ends the run
+    records += item("Q", SYSTEM, FileName("QUOTA", "DATA"), quotas)  # this kind ends the run
     return Tape([*records, None])
 
 

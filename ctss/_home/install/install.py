@@ -23,7 +23,7 @@ from ..installation import Installation
 from ..logins import VISITORS
 from ..recovery import salvage
 from ..service import Service
-from ..storage import Storage
+from ..storage import DISK_EDITOR, Storage
 from .additions import add_accounts, file_agent_tape, has_file_agent
 from .fetch import fetch
 from .kit import FILE_TAPES, Kit
@@ -64,6 +64,8 @@ def keep_tapes(storage: Storage, disks: Disks, kit: Kit) -> None:
     """The kit may be gone by the time these are needed."""
     for name in ("setup", "salv4"):
         storage.keep_tape(disks, name, kit.paths[name])
+    if kit.disk_editor.is_file():
+        storage.keep_tape(disks, DISK_EDITOR, kit.disk_editor)
 
 
 def _load_tapes(kit: Kit, disks: Disks) -> None:

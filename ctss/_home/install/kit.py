@@ -12,6 +12,7 @@ from ..._errors import KitError
 from ..._paths import user_path
 from ..._programs.folder import ProgramFolder, find_folders, walk
 from ..provenance import KIT
+from ..storage import DISK_EDITOR
 
 #: The stand-alone programs: disk set-up, the boot loader that it installs, file set-up and the salvager.
 PROGRAM_TAPES = ("dsetup", "loader", "setup", "salv4")
@@ -54,6 +55,11 @@ class Kit:
             raise KitError(f"The kit {source} lacks {', '.join(missing)}. {cure}")
         programs = [replace(program, origin=KIT) for program in find_folders(root)]
         return cls(root, paths, {name: _read_tape(paths[name], root) for name in wanted}, programs)
+
+    @property
+    def disk_editor(self) -> Path:
+        """Where its tape should be. A system does without it until someone asks for printing."""
+        return self.paths["setup"].with_name(f"{DISK_EDITOR}.tap")
 
     def digests(self) -> dict[str, str]:
         """The SHA-256 of each file that is used."""
