@@ -4,6 +4,7 @@ import time
 from contextlib import suppress
 from typing import Self
 
+from ._arguments import checked
 from ._errors import DiskError, Error, HungUpError, TimedOutError
 from ._line import Line, LoopingError, State, check_logged_in, check_typable, trim
 
@@ -72,14 +73,25 @@ class Typist:
 class Session:
     """One user, logged in. Get one from `System.login`; use it from one thread at a time."""
 
-    def __init__(self, typist: Typist) -> None:
-        self._typist = typist
+    def __init__(self, typist: Typist, user: str) -> None:
+        self._typist, self._user = typist, user
+
+    def __repr__(self) -> str:
+        states = {
+            State.COMMAND: "at command level",
+            State.BUSY: "running a program",
+            State.CLOSED: "logged out",
+        }
+        return (
+            f"<Session: {self._user}, {states.get(self._typist.state, 'in a program that waits for a line')}>"
+        )
 
     @property
     def at_command_level(self) -> bool:
         """True if the next line will be taken as a command, False if a program is still running."""
         return self._typist.state is State.COMMAND
 
+    @checked
     def run(self, line: str, timeout: float = TIMEOUT) -> str:
         """Type one line: a command, or input for the running program. Returns what CTSS printed.
 

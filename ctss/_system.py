@@ -11,6 +11,7 @@ from datetime import datetime
 from pathlib import Path
 from typing import TYPE_CHECKING, Self
 
+from ._arguments import checked
 from ._disk import transfer
 from ._disk.names import file_name
 from ._eliza.dialogues import MOST_CONVERSATIONS
@@ -48,6 +49,7 @@ class System:
     It may be used from many threads. With nothing installed, `eliza` still works, stand-alone.
     """
 
+    @checked
     def __init__(
         self,
         home: str | os.PathLike[str] | None = None,
@@ -67,6 +69,10 @@ class System:
         self._is_closed = False
         atexit.register(self._cut_off)
 
+    def __repr__(self) -> str:
+        what = f"CTSS in {self._storage.home}" if self.installed else "no CTSS, only the stand-alone ELIZA"
+        return f"<System: {what}{', closed' * self._is_closed}>"
+
     @property
     def installed(self) -> bool:
         """Whether there is a CTSS, or only the stand-alone ELIZA."""
@@ -85,11 +91,12 @@ class System:
     def _service_if_any(self) -> Service | None:
         return self._service if self.installed or self._is_closed else None
 
+    @checked
     def eliza(
         self,
         script: int | str | os.PathLike[str] | None = None,
         *,
-        version: int | None = None,
+        version: int | str | None = None,
         raw: bool = False,
         skip_loading: bool = False,
         account: str | None = None,
@@ -101,6 +108,7 @@ class System:
             time.sleep(max(0, began + conversation.template.cost.seconds - time.monotonic()))
         return conversation
 
+    @checked
     def resume(
         self,
         path: str | os.PathLike[str],
@@ -111,6 +119,7 @@ class System:
         """Carry on a saved conversation. Raises ReplayError if ELIZA would now have answered differently."""
         return self._conversations.resume(Record.read(user_path(path)), script, accept_changes)
 
+    @checked
     def match(
         self,
         transcript: str | os.PathLike[str],
@@ -127,6 +136,7 @@ class System:
             return match(self._conversations, transcript, "the transcript", scripts, accounts)
         return match(self._conversations, read_file(transcript), Path(transcript).name, scripts, accounts)
 
+    @checked
     def login(self, user: str, password: str | None = None) -> Session:
         """Log in. With no password you are let in as the disks' owner, even if the user is already on."""
         service = self._service
@@ -147,8 +157,9 @@ class System:
         except BaseException:
             line.close()
             raise
-        return Session(typist)
+        return Session(typist, user.upper())
 
+    @checked
     def build(self, source: str | os.PathLike[str], *, user: str | None = None) -> str:
         """Build a source, a folder or a printout, as `ctss build` does. Returns what CTSS printed.
 
@@ -158,12 +169,14 @@ class System:
 
         return "\n".join(printed for _, printed in build_all(self._service, Path(source), user))
 
+    @checked
     def debug(self, user: str, program: str) -> "Debugger":
         """The source debugger, on a copy of the system, before the first statement of PROGRAM SAVED."""
         from ._debugger.session import Debugger, start  # most programs never need it
 
         return Debugger(start(self._service.clean_disks(), user, program, COMPUTER))
 
+    @checked
     def files(self, user: str) -> list[FileInfo]:
         """The files in a user's directory, by name."""
         return [
@@ -178,18 +191,28 @@ class System:
             for name, e in sorted(self._service.directory(user).items())
         ]
 
+    @checked
     def get(self, user: str, name1: str, name2: str, *, binary: bool = False) -> str | bytes:
         """A text file as a string. Any other, or with `binary`, as bytes that `put` takes back exactly."""
         name = file_name(name1, name2)
         return transfer.to_host(self._service.read(user, name), name, binary)
 
+    @checked
     def put(
-        self, user: str, name1: str, name2: str, content: str | bytes, *, kind: transfer.Kind | None = None
+        self,
+        user: str,
+        name1: str,
+        name2: str,
+        content: str | bytes | os.PathLike[str],
+        *,
+        kind: transfer.Kind | None = None,
     ) -> None:
-        """Write or replace a file. Text takes the old file's form, unless `kind` gives one."""
+        """Write or replace a file, from text, bytes or a path. Text takes the old file's form by default."""
         name = file_name(name1, name2)
         old = self._service.read_if_any(user, name) or ()
-        self._service.write(user, {name: transfer.from_host(content, name, str(name), kind, old)})
+        source = str(content) if isinstance(content, os.PathLike) else str(name)
+        data = transfer.read_host_file(user_path(content)) if isinstance(content, os.PathLike) else content
+        self._service.write(user, {name: transfer.from_host(data, name, source, kind, old)})
 
     def close(self) -> None:
         """Leave. The owner of the disks waits for any processes that joined it, then shuts CTSS down."""

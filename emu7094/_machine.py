@@ -95,6 +95,10 @@ class Machine:
             self._data_channel("A").attach(address, unit)
         self._data_channel("B")
 
+    def __repr__(self) -> str:
+        where = f"at {self.place:05o}" if self.halted_at is None else f"halted at {self.halted_at:05o}"
+        return f"<Machine: IBM 7094 {where}, after {self.instructions:,} instructions>"
+
     def _wire(self) -> None:
         """Make all that is not state."""
         #: The 36-bit words of core A, and from 100000 (octal) those of core B.

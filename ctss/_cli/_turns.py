@@ -7,17 +7,10 @@ from abc import ABC, abstractmethod
 import click
 
 from .._csv import csv_heading
+from .._eliza.explain.card import reasons
 from .._eliza.record import CSV_COLUMNS, Turn, to_csv, to_json
 from .._home.conversation import Conversation
 from .._notices import warn
-
-_SOURCES = {
-    "KEYWORD": "a keyword's rule",
-    "MEMORY": "a sentence that was remembered earlier",
-    "NONE": "the script's reply for a line with no keyword",
-    "BUILT-IN": "a reply built into the program, since no pattern fitted",
-    "ERROR": "the program gave up",
-}
 
 
 class TurnPrinter(ABC):
@@ -42,25 +35,10 @@ class AsText(TurnPrinter):
         if turn.reply:
             click.echo(turn.reply)
         if self._why and turn.reply:
-            for name, value in _reasons(turn):
+            for name, value in reasons(turn.why, turn.instructions, turn.seconds):
                 click.echo(f"    {name:9} {value}")
         if turn.notice:
             warn(f"[{turn.notice}]")
-
-
-def _reasons(turn: Turn) -> list[tuple[str, str]]:
-    rows = []
-    if why := turn.why:
-        rows += [
-            ("from", _SOURCES.get(why["source"], why["source"])),
-            ("keyword", ", then ".join(why["keys"])),
-            ("clause", why["text"]),
-            ("pattern", " ".join(why["pattern"])),
-            *((f"part {number}", part or "(empty)") for number, part in enumerate(why["parts"], 1)),
-            ("template", why["template"]),
-        ]
-    rows.append(("work", f"{turn.instructions:,} instructions, or {turn.seconds:.2f} s on a real 7094"))
-    return [(name, value) for name, value in rows if value]
 
 
 class AsJson(TurnPrinter):

@@ -121,6 +121,12 @@ class Commands:
     def position(self) -> list[report.Line]:
         return report.position(self.scope, self._frame) if self.engine.frames else []
 
+    def surroundings(self) -> list[report.Line]:
+        """The source round the present line, or else the present instruction."""
+        if not (self.engine.frames and (here := self._frame.statement)):
+            return self.position()[1:]
+        return report.source(self.engine.map, here.file, range(here.line - 5, here.last + 6), here)
+
     # Moving
 
     def _move(self, move: Callable[[], Event], times: str = "", by_instruction: bool = False) -> Reply:

@@ -6,10 +6,12 @@ from typing import Any, Self
 
 from emu7094 import CORE_B, Disks, Stop
 
+from .._arguments import checked
 from .._disk.names import file_name
 from .._errors import Error, FileError
 from .._host import Host
 from .._line import trim
+from .._notebook import paper
 from .._notices import warn
 from .._programs.maps.mapping import map_program
 from .._supervisor import private
@@ -47,6 +49,16 @@ class Debugger:
         self._commands: Commands | None = Commands(engine)
         self._lock = threading.Lock()
 
+    def __repr__(self) -> str:
+        place = self._commands.position()[:1] if self._commands else ["closed"]
+        return f"<Debugger: {place[0] if place else 'not started'}>"
+
+    def _repr_html_(self) -> str:
+        lines = self._commands.surroundings() if self._commands else []
+        marked = (("current" if getattr(line, "is_current", False) else "plain", str(line)) for line in lines)
+        return paper([("note", repr(self)[1:-1]), *marked])
+
+    @checked
     def execute(self, line: str) -> dict[str, Any]:
         """Obey a command. Gives what `ctss debug --json` prints, with `error` if it was refused."""
         with self._lock:

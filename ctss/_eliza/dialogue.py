@@ -5,6 +5,7 @@ back, or left in another process, is made again by typing the record to a fork o
 """
 
 import itertools
+import operator
 from collections.abc import Callable
 from dataclasses import replace
 from functools import cached_property
@@ -118,7 +119,7 @@ class Dialogue:
     def rewind(self, turns: int = 1) -> None:
         """Take turns back. ELIZA's memory and counters go back too."""
         self._check_open()
-        taken = len(self.record.turns)
+        turns, taken = operator.index(turns), len(self.record.turns)
         if not 0 <= turns <= taken:
             raise Error(f"Cannot take back {turns} turns: there have been {taken}. Give from 0 to {taken}.")
         del self.record.turns[taken - turns :]

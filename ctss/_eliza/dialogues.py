@@ -35,7 +35,7 @@ class Dialogues(Generic[_Kind]):
         return len(self._open)
 
     def select(
-        self, script: ScriptChoice = None, version: int | None = None, account: str | None = None
+        self, script: ScriptChoice = None, version: int | str | None = None, account: str | None = None
     ) -> Selection:
         return select(self.edition_of(account), version, script)
 

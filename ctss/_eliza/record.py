@@ -15,7 +15,9 @@ from emu7094 import decode_text
 from .._csv import Word, csv_row
 from .._errors import FileError
 from .._line import LONGEST_LINE
+from .._notebook import card
 from .change import Change
+from .explain.card import reasons
 
 FORMAT = 3
 _MOST_BYTES = 64_000_000
@@ -51,6 +53,10 @@ class Turn:
     digits: bool = False
     #: If a number has spoiled this reply, the turn that had it, counted from 1.
     cause: int | None = None
+
+    def _repr_html_(self) -> str:
+        said = [("you", self.say), ("ELIZA", self.reply), ("note", self.notice or "")]
+        return card(said + reasons(self.why, self.instructions, self.seconds))
 
 
 def to_json(turn: Turn) -> dict[str, Any]:

@@ -12,12 +12,14 @@ from typing import Any
 
 from emu7094 import Disks
 
+from .._arguments import checked
 from .._eliza.conversations import _unpickle
 from .._eliza.dialogue import Dialogue
 from .._eliza.dialogues import MOST_CONVERSATIONS, Dialogues
 from .._eliza.edition import Edition
 from .._eliza.record import Record
 from .._errors import TimedOutError
+from .._notebook import paper
 from .._saving import save_text
 from .._session import TIMEOUT
 from .._slices import Abandoned, Job, current_job, doing
@@ -45,6 +47,17 @@ class Conversation(Dialogue):
 
     _owner: "Conversations"
 
+    def __repr__(self) -> str:
+        program, turns = f"account {self.account}" if self.account else self.version, len(self.record.turns)
+        return f"<Conversation: {program}, script {self.script}, {turns} turn{'s' * (turns != 1)}>"
+
+    def _repr_html_(self) -> str:
+        lines = [("note", repr(self)[1:-1]), ("plain", self.greeting)]
+        for turn in self.record.turns:
+            lines += [("typed", turn.say), ("plain", turn.reply), ("note", turn.notice or "")]
+        return paper(lines)
+
+    @checked
     def say(self, text: str, timeout: float | None = None, *, digits: bool = False) -> str:
         """Type one input, and return what ELIZA printed. Look at `notice` afterwards.
 
@@ -69,6 +82,7 @@ class Conversation(Dialogue):
                 )
         return turn.reply if turn else ""
 
+    @checked
     def save(self, path: str | os.PathLike[str]) -> None:
         """Write the record as JSON, for `System.resume`."""
         save_text(path, json.dumps(self.record.to_json(), indent=2) + "\n")

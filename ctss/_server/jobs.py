@@ -19,7 +19,7 @@ from .limits import Share
 if TYPE_CHECKING:
     from _thread import LockType
 
-_SLICE = 0.002  # seconds
+_SLICE = 0.001  # seconds
 _NEW = 0.008  # seconds for which a job counts as new; an ordinary reply takes less
 _LOCK_LOOK = 0.005  # seconds between tries of a lock
 
