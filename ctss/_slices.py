@@ -4,7 +4,7 @@ The portable half calls `pause` between slices. By default that does nothing. A 
 their turn there, and a timeout is raised there.
 """
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
 from typing import TYPE_CHECKING, TypeVar
@@ -63,3 +63,10 @@ def run(machine: Machine, limit: int, until: int | None = None) -> Stop:
         stop = machine.run(min(SLICE, last - machine.instructions), until=until)
         if stop is not Stop.LIMIT or machine.instructions >= last or (until and machine.clock >= until):
             return stop
+
+
+def in_slices(items: Iterable[Result]) -> Iterator[Result]:
+    """For a long loop that runs no machine."""
+    for item in items:
+        pause()
+        yield item

@@ -16,7 +16,7 @@ from .._eliza.running import RunningEliza
 from .._eliza.selection import Selection
 from .._errors import Error
 from .._scripts import Dictionary
-from .._slices import pause
+from .._slices import in_slices
 from .shapes import BUILT_IN, MEMORY, NONE, Shape, Shapes, letters_apart, squeezed
 from .transcript import Exchange
 
@@ -76,10 +76,9 @@ class Trial:
 
     def _fit(self) -> Iterator[list[Shape]]:
         before = set[str]()
-        for exchange in self._exchanges:
+        for exchange in in_slices(self._exchanges):
             yield self._shapes.fitting(exchange.reply, heard := self._shapes.heard(exchange.say), before)
             before |= heard
-            pause()
 
     def _type(self, eliza: RunningEliza, say: str) -> Turn:
         turn = eliza.take(eliza.input_for(say, digits=True))

@@ -12,6 +12,7 @@ from ctss._scripts.parser import parse
 from ctss._scripts.problems import UNKNOWN_FORM, Problem, Refusal, has_errors, warning
 from ctss._scripts.ruleline import is_rule
 from ctss._scripts.translation import Translation
+from ctss._slices import in_slices
 
 #: The start of a rule or of NONE, which other files seldom have.
 _SIGN_OF_A_SCRIPT = re.compile(r"\(\s*(?:\(\s*0\s+\S|NONE\b)", re.IGNORECASE)
@@ -47,7 +48,7 @@ def _form_of_line(line: str) -> _Form | None:
 
 def _form_of_file(lines: list[str]) -> _Form:
     """That of its first line that has one. A title such as "Key: C major" has none."""
-    labels = {found[1].lower() for line in lines if (found := LABELLED.match(plain(line).strip()))}
+    labels = {found[1].lower() for line in in_slices(lines) if (found := LABELLED.match(plain(line).strip()))}
     passed_over = (None, _Form.KEYS) if labels.isdisjoint({"decomp", "reasmb"}) else (None,)
     form = next((form for form in map(_form_of_line, lines) if form not in passed_over), None) or _Form.LISTS
     if form is _Form.LISTS and not _is_in_brackets(lines):
@@ -58,7 +59,7 @@ def _form_of_file(lines: list[str]) -> _Form:
 def _without_other_forms(lines: list[str], form: _Form, problems: list[Problem]) -> list[str]:
     """Empty each run of lines that were pasted in from another form, with one warning for the run."""
     kept, current, depth = [], form, 0
-    for number, line in enumerate(lines, start=1):
+    for number, line in enumerate(in_slices(lines), start=1):
         other = None if depth > 0 else _form_of_line(line)
         if other and other not in (current, form):
             cause = f"From here it is written as {other.value}, but the script began as {form.value}."

@@ -4,6 +4,7 @@ from dataclasses import dataclass, field
 
 from ctss._scripts.problems import MAX_DEPTH, Problem, Refusal, warning
 from ctss._scripts.text import words_of
+from ctss._slices import in_slices
 
 
 @dataclass
@@ -33,7 +34,7 @@ def read_lists(lines: list[str], problems: list[Problem]) -> list[List]:
     top = List(0)
     open_lists = [top]
     warned_after = None  # one warning is enough for all the text between two lists
-    for number, line in enumerate(lines, start=1):
+    for number, line in enumerate(in_slices(lines), start=1):
         code = "" if line.lstrip().startswith("#") else line.partition(";")[0]
         for word in words_of(code, number, problems, keep_markers=True):
             if word == "(":

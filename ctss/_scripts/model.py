@@ -8,6 +8,8 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
 
+from ctss._slices import in_slices
+
 #: A word, or a number: in a reply it names a part, in a pattern it counts words (0 is any count).
 Word = str | int
 
@@ -153,7 +155,7 @@ class Dictionary:
 
     def rules(self) -> Iterator[Rule]:
         yield self.none
-        for entry in self.entries:
+        for entry in in_slices(self.entries):
             yield from entry.rules
 
     def links(self) -> Iterator[Link]:

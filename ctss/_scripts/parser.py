@@ -21,6 +21,7 @@ from ctss._scripts.model import (
 )
 from ctss._scripts.problems import MAX_NUMBER, UNKNOWN_FORM, Problem, Refusal, error, warning
 from ctss._scripts.text import sentence, words_of
+from ctss._slices import in_slices
 
 _MEMOS = 4
 _LISP = ("DEFUN", "DEFVAR", "DEFPARAMETER", "DEFMACRO", "DEFINE", "DEFN", "IN-PACKAGE")
@@ -41,7 +42,7 @@ def parse(lines: list[str], problems: list[Problem]) -> Dictionary:
     greeting = Template(tuple(sentence(_printable(lists[0], problems))), lists[0].line)
 
     found: dict[str, Entry | Memory] = {}
-    for source in _up_to_end(lists[1:], problems):
+    for source in in_slices(_up_to_end(lists[1:], problems)):
         try:
             part = _memory(source, problems) if source.head == "MEMORY" else _entry(source, problems)
         except Refusal as refusal:

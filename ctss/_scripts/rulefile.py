@@ -20,6 +20,7 @@ from ctss._scripts.respelling import FAREWELLS, FIRST, LAST, MOODS, NO_FAREWELL,
 from ctss._scripts.ruleline import case_clashes, keywords, translate_line
 from ctss._scripts.translation import Translation
 from ctss._scripts.written import WrittenEntry
+from ctss._slices import in_slices
 
 # What the textbook's program prints of its own accord.
 _GREETING = "I AM ELIZA , A PSYCHIATRIST . PLEASE SAY SOMETHING TO ME . SAY BYE TO FINISH ."
@@ -33,7 +34,7 @@ _HUB = "RULES"
 def translate(lines: list[str], problems: list[Problem]) -> Translation:
     substitutions: list[Substitution] = []
     size = refusals = 0
-    for number, line in enumerate((plain(line).strip() for line in lines), start=1):
+    for number, line in enumerate((plain(line).strip() for line in in_slices(lines)), start=1):
         if not line or line[0] in "#;":
             continue
         try:

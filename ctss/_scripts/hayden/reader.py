@@ -12,6 +12,7 @@ from ctss._scripts.model import Link, OneOf, Template, Term, Word
 from ctss._scripts.problems import MAX_CELLS, MAX_NUMBER, MAX_TERMS, Problem, Refusal, warning
 from ctss._scripts.text import sentence, words_of
 from ctss._scripts.translation import Words
+from ctss._slices import in_slices
 
 FALLBACK_KEY = "XNONE"
 #: The 1966 translation puts three terms of its own before each pattern.
@@ -58,7 +59,7 @@ class File:
 
 def labelled_lines(lines: list[str], problems: list[Problem]) -> list[Line]:
     entries = []
-    for number, line in enumerate((plain(line).strip() for line in lines), start=1):
+    for number, line in enumerate((plain(line).strip() for line in in_slices(lines)), start=1):
         if found := LABELLED.match(line):
             entries.append((number, found[1].lower(), found[2]))
         elif line and not line.startswith(("#", ";", "//")):
@@ -70,7 +71,9 @@ def labelled_lines(lines: list[str], problems: list[Problem]) -> list[Line]:
 def read(entries: list[Line], dialect: Dialect, problems: list[Problem]) -> File:
     reader, errors = _Reader(File(dialect), problems), 0
     # Substitutions and synonyms hold throughout, wherever they stand.
-    for number, label, text in sorted(entries, key=lambda entry: entry[1] not in ("pre", "post", "synon")):
+    for number, label, text in in_slices(
+        sorted(entries, key=lambda entry: entry[1] not in ("pre", "post", "synon"))
+    ):
         try:
             reader.take(number, label, text)
         except Refusal as refusal:
