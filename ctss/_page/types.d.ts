@@ -42,9 +42,16 @@ interface ConversationRecord {
   version: number;
   script: number | string;
   script_text?: string;
+  change?: Change;
   greeting?: string;
   turns: Turn[];
 }
+
+/** A change to a program's sources, as ctss/_eliza/change.py describes it. */
+type Change = Record<string, Edit[] | null>;
+type Edit = [start: number, end: number, lines: string[]];
+/** A program in the workshop: an ELIZA or nothing, and the text of each file that differs. Null removes one. */
+type Draft = { version: number | null; files: Record<string, string | null> };
 
 /** A mark that may belong to a turn. */
 type PaperMark = Mark & { number?: number };
@@ -118,6 +125,7 @@ interface State {
   watched: { sheet: string; turn: number; place: number[] } | null;
 
   scripts: Record<string, OwnScript>;
+  programs: Record<string, Draft>;
   /** The keys of the scripts that were last looked at, and last in the editor. */
   browsed: string | null;
   lastWritten: string | null;
@@ -144,6 +152,7 @@ interface OpenedScript {
   problems: Problem[];
   dictionary: Dictionary | null;
   working?: Dictionary;
+  is_other?: boolean;
   version?: number | null;
 }
 

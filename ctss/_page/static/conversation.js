@@ -10,10 +10,10 @@ import { warn, withdraw } from "./state.js";
 const TYPE_AHEAD = 20; // lines
 
 /** @param {Start} choice @param {Stamp} stamp @returns {Talk} */
-export function blank({ version, tape, name = "", text }, stamp) {
+export function blank({ version, change, tape, name = "", text }, stamp) {
   /** @type {Turn[]} */
   const turns = [];
-  return create({ record: { version, script: tape ?? name, script_text: text, turns } }, stamp);
+  return create({ record: { version, change, script: tape ?? name, script_text: text, turns } }, stamp);
 }
 
 /** @param {Replayed} replayed @param {Stamp} stamp @returns {Talk} */

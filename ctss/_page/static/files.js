@@ -3,6 +3,7 @@
 import { bringIn } from "./conversation.js";
 import { $ } from "./dom.js";
 import { checkSize, errorsOf } from "./library.js";
+import { address } from "./router.js";
 import { keyNamed, title } from "./scripts.js";
 import { choiceOf, create, toReplay } from "./sheets.js";
 import { inform, messageOf, post, warn, withdraw } from "./state.js";
@@ -11,6 +12,7 @@ import { Refused } from "./transport.js";
 import { readRecord } from "./upgrades.js";
 
 const MOST_SAVED_BYTES = 64e6;
+const SOURCE = /\.(mad|fap|runcom)$/i;
 const NOT_SAVED = "It is not a saved conversation, or has been cut short. Give a file that Save JSON wrote.";
 
 /** @typedef {{ key: string, script: OpenedScript }} Taken */
@@ -25,14 +27,25 @@ export function inBase64(file) {
   });
 }
 
-/** @param {Page} page @param {File} file @returns {Promise<Taken>} */
-async function takeScript({ ask, library }, file) {
+/** @param {Page} page @param {File} file */
+async function textIn({ ask }, file) {
   const { text } = file.size
     ? await ask("decode", { base64: await inBase64(checkSize(file)) })
     : { text: "" };
   if (!text.trim()) throw new Error("It is empty.");
-  const key = library.add(file.name, { text, isDraft: false });
-  return { key, script: await library.open(key) };
+  return text;
+}
+
+/**
+ * Gives null for a file that is in no form of script, unless the editor is to have it.
+ * @param {Page} page @param {File} file @returns {Promise<Taken | null>}
+ */
+async function takeScript(page, file) {
+  const { store, library } = page;
+  const text = await textIn(page, file);
+  const script = await library.layOpen({ name: file.name, text });
+  if (script.is_other && store.state.route.view !== "write") return null;
+  return { key: library.add(file.name, { text, isDraft: false }), script };
 }
 
 /**
@@ -71,14 +84,17 @@ async function takeRecord({ store, operator }, file) {
     if (!(error instanceof Refused) || error.refusal.turn === undefined) throw error;
     const paper = record.greeting ? [{ kind: "greeting", text: record.greeting }] : [];
     // The file's explanations have not been checked, and are left out.
-    const bare = readRecord({ ...toReplay(record), script_text: record.script_text });
+    const bare = readRecord({ ...toReplay(record), script_text: record.script_text, change: record.change });
     store.change(bringIn, create({ record: bare, paper, isGreeted: true }, stamp()), error.refusal, stamp());
     return `${file.name} is on the paper, but the replies are different today from turn ${error.refusal.turn}.`;
   }
 }
 
-/** @param {Page} page @param {Record<string, Receiver>} receivers by view */
-export function takeFiles(page, receivers) {
+/**
+ * @param {Page} page @param {Record<string, Receiver>} receivers of scripts, by view
+ * @param {{ match: (file: File) => Promise<void>, workshop: import("./workshop.js").Workshop }} others
+ */
+export function takeFiles(page, receivers, { match, workshop }) {
   const { store, router } = page;
 
   /**
@@ -104,25 +120,46 @@ export function takeFiles(page, receivers) {
         const cause = error instanceof DOMException ? "It cannot be read. Is it a folder?" : messageOf(error);
         refusals.push([file.name, `${file.name} was not taken. ${cause}`]);
       });
+    /** @type {[File[], { name: string, text: string }[]]} */
+    const [transcripts, sources] = [[], []];
+    const { route, site } = store.state;
     store.change(withdraw, "file");
     for (const file of files) {
       await attempt(file, async () => {
         if (/\.json$/i.test(file.name) || /^\s*\{\s*"/.test(await file.slice(0, 100).text()))
-          records.push(file);
-        else scripts.push(await takeScript(page, file));
+          return (route.view === "match" ? transcripts : records).push(file);
+        if (site.workshop && site.ctss && (SOURCE.test(file.name) || route.view === "workshop"))
+          return sources.push({ name: file.name, text: await textIn(page, file) });
+        const taken = await takeScript(page, file);
+        return taken ? scripts.push(taken) : transcripts.push(file);
       });
     }
     for (const file of records)
-      await attempt(file, async () => resumed.push([file.name, await takeRecord(page, file)]));
+      await attempt(file, async () =>
+        resumed.push([file.name, await takeRecord(page, file), store.state.current ?? ""]),
+      );
     if (resumed.length) router.go("room");
-    const shown = resumed.length ? [] : showScripts(scripts);
+    if (sources.length) workshop.take(sources);
+    for (const [n, file] of transcripts.entries())
+      await attempt(file, async () => {
+        if (n) throw new Error("One transcript is matched at a time. Drop it by itself.");
+        await match(file).catch((error) => {
+          throw new Error(
+            `It is in no form of script, and could not be matched as a transcript. ${messageOf(error)}`,
+          );
+        });
+      });
+    const shown = resumed.length || transcripts.length || route.view === "match" ? [] : showScripts(scripts);
     for (const { key, script } of scripts.filter(({ key }) => !shown.includes(key))) {
       const topic = `file ${title(key)}`;
       if (script.dictionary)
         store.change(inform, topic, `${title(key)} has been added to the menus of scripts.`);
       else store.change(post, { kind: "warning", topic, ...errorsOf(key, script) });
     }
-    for (const [name, text] of resumed) store.change(inform, `file ${name}`, text);
+    for (const [name, text, sheet] of resumed) {
+      const link = { href: address("match", { sheet }), text: "Match it" };
+      store.change(post, { kind: "news", topic: `file ${name}`, text, link });
+    }
     for (const [name, text] of refusals) store.change(warn, `file ${name}`, text);
   }
 

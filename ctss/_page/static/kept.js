@@ -35,6 +35,7 @@ function entry(page, sheet, pair) {
       "p.actions",
       button("link", () => carryOn(page, sheet), sheet.record ? "Carry on" : "Read"),
       sheet.record && !pair.some(({ id }) => id === sheet.id) && link("link", beside, "Compare"),
+      sheet.record && link("link", address("match", { sheet: sheet.id }), "Match"),
       button("link", () => download(sheet.record ? "eliza.json" : "ctss.json", asJson(sheet)), "Save"),
       button("link", () => confirm("Delete this sheet?") && store.change(forget, sheet.id), "Delete"),
     ),

@@ -11,6 +11,8 @@ export class Library {
   #ask;
   /** @type {Map<string, { text?: string, script: Promise<OpenedScript> }>} */
   #opened = new Map();
+  /** @type {Map<number, Sources>} */
+  #sources = new Map();
 
   /** @param {import("./store.js").Store} store @param {Ask} ask */
   constructor(store, ask) {
@@ -18,7 +20,10 @@ export class Library {
     this.#ask = ask;
     store.watch(
       ({ site }) => [site],
-      () => this.#opened.clear(),
+      () => {
+        this.#opened.clear();
+        this.#sources.clear();
+      },
     );
   }
 
@@ -38,6 +43,13 @@ export class Library {
     script.catch(() => this.#opened.delete(key));
     this.#opened.set(key, { text: named.text, script });
     return script;
+  }
+
+  /** An ELIZA's, as it was installed. @param {number} version */
+  async sources(version) {
+    const sources = this.#sources.get(version) ?? (await this.#ask("sources", { version }));
+    this.#sources.set(version, sources);
+    return sources;
   }
 
   /** @param {ScriptChoice} named */

@@ -2,6 +2,7 @@
 //
 // DATA is JSON, compressed by deflate, in URL-safe base 64. Format 1 is { format, name, text } for a script, and
 // { format, version, tape or name and text, turns } for a conversation, whose turns are { say, digits, reply }.
+// With a changed ELIZA it has a `change` too.
 // Only what was said is used. The replies on the paper are always the ones that the 7094 gives now.
 
 import { bringIn } from "./conversation.js";
@@ -73,11 +74,11 @@ async function copyLink({ store }, contents, turn) {
 }
 
 /** The machine checks the fields. @param {Page} page @param {Json} contents @param {number} turn */
-async function openTalk({ store, operator }, { version, tape, name, text, turns }, turn) {
+async function openTalk({ store, operator }, { version, change, tape, name, text, turns }, turn) {
   if (!Array.isArray(turns) || !turns.every((each) => typeof each?.reply === "string"))
     throw new Error(DAMAGED);
   const record = { turns: turns.map(({ say, digits }) => ({ say, digits, reply: "" })) };
-  const sheet = await operator.replay({ version, tape, name, text, record, accept_changes: true });
+  const sheet = await operator.replay({ version, change, tape, name, text, record, accept_changes: true });
   const now = sheet.record.turns;
   store.change(bringIn, sheet, null, stamp());
   const differing = turns.findIndex(({ reply }, n) => !isSameText(reply, now[n]?.reply ?? ""));

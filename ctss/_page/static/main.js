@@ -11,6 +11,7 @@ import { runKiosk } from "./kiosk.js";
 import { Library } from "./library.js";
 import { takeLinks } from "./links.js";
 import { showListing } from "./listing.js";
+import { showMatching } from "./match.js";
 import { Operator } from "./operator.js";
 import { showPanel } from "./panel.js";
 import { Router } from "./router.js";
@@ -22,6 +23,7 @@ import { showThinking } from "./think.js";
 import { Typewriter } from "./typewriter.js";
 import { showWhatIf } from "./whatif.js";
 import { showCard } from "./why.js";
+import { Workshop } from "./workshop.js";
 
 /**
  * @param {Transport} transport
@@ -51,13 +53,17 @@ export function start(transport, pathname, scripts = {}) {
   showWhatIf(page);
   showKept(page);
   runKiosk(page, typewriter);
-  takeFiles(page, {
-    room: showStart(page, typewriter),
-    dictionary: showDictionary(page),
-    listing: showListing(page),
-    compare: showComparison(page),
-    write: showEditor(page),
-  });
+  takeFiles(
+    page,
+    {
+      room: showStart(page, typewriter),
+      dictionary: showDictionary(page),
+      listing: showListing(page),
+      compare: showComparison(page),
+      write: showEditor(page),
+    },
+    { match: showMatching(page), workshop: new Workshop(page) },
+  );
   takeLinks(page);
   operator.connect(showPanel(page));
   return page;

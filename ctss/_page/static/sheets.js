@@ -58,7 +58,8 @@ export function pairOf(state) {
 /** @param {Sheet} sheet */
 export function title({ record }) {
   if (!record) return "A plain line to CTSS";
-  return `ELIZA of ${record.version}, ${typeof record.script === "number" ? "tape " : ""}${record.script}`;
+  const program = record.change ? `A changed ELIZA of ${record.version}` : `ELIZA of ${record.version}`;
+  return `${program}, ${typeof record.script === "number" ? "tape " : ""}${record.script}`;
 }
 
 /** What the visitor typed. @param {Sheet} sheet */
@@ -114,16 +115,20 @@ export const asJson = ({ record, paper }) =>
  * How a request names a record's program and script.
  * @param {ConversationRecord} record @returns {Start}
  */
-export const choiceOf = ({ version, script, script_text: text }) =>
-  typeof script === "number" ? { version, tape: script } : { version, name: script, text };
+export const choiceOf = ({ version, change, script, script_text: text }) => ({
+  version,
+  ...(change && { change }),
+  ...(typeof script === "number" ? { tape: script } : { name: script, text }),
+});
 
 /**
- * A record as it is handed back: whole, but for the explanations and the script.
+ * A record as it is handed back: whole, but for the explanations, the script and the change.
  * @param {ConversationRecord} record
  */
 export const toReplay = (record) => ({
   ...record,
   script_text: undefined,
+  change: undefined,
   turns: record.turns.map((turn) => ({ ...turn, why: undefined })),
 });
 

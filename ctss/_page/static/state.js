@@ -33,6 +33,7 @@ export const BLANK = {
   explained: null,
   watched: null,
   scripts: {},
+  programs: {},
   browsed: null,
   lastWritten: null,
   edited: null,

@@ -2,6 +2,7 @@
 // If its storage is full or forbidden, the state lasts until the page is closed.
 
 import { isPlain } from "./plainline.js";
+import { DRAFT } from "./programs.js";
 import { OWN } from "./scripts.js";
 import { catchUp, FORMAT } from "./sheets.js";
 import { BLANK, warn, withdraw } from "./state.js";
@@ -80,12 +81,13 @@ function tabItems(state) {
 }
 
 /** @param {State} state */
-const computerItems = ({ onComputer, scripts, keeps, deleted, lastWritten }) => ({
+const computerItems = ({ onComputer, scripts, programs, keeps, deleted, lastWritten }) => ({
   deleted,
   keeps,
   "last written": lastWritten,
   ...named(onComputer),
   ...scripts,
+  ...programs,
 });
 
 export class Memory {
@@ -128,24 +130,31 @@ export class Memory {
       (state) => this.#save(store, this.#tab, tabItems(state)),
     );
     store.watch(
-      (s) => [s.onComputer, s.scripts, s.keeps, s.deleted, s.lastWritten],
+      (s) => [s.onComputer, s.scripts, s.programs, s.keeps, s.deleted, s.lastWritten],
       (state) => this.#save(store, this.#computer, computerItems(state)),
     );
     return () => store.state.site.kiosk || store.change(() => this.#read(store.state));
   }
 
   /**
-   * The state with what is on the computer now. A script that it would not store is not lost.
+   * The state with what is on the computer now. A script or a program that it would not store is not lost.
    * @param {State} state
    */
   #read(state) {
     const shelf = this.#computer;
-    const unstored = Object.entries(state.scripts).filter(([key]) => this.#refused.has(key));
-    const scripts = shelf.names(OWN).map((key) => [key, shelf.get(key)]);
+    /** @param {string} start @param {Json} held */
+    const own = (start, held) => [
+      ...shelf
+        .names(start)
+        .map((key) => [key, shelf.get(key)])
+        .filter(([, item]) => item),
+      ...Object.entries(held).filter(([key]) => this.#refused.has(key)),
+    ];
     const next = {
       ...catchUp(state, shelf.get("deleted") ?? BLANK.deleted),
       onComputer: sheetsOn(shelf),
-      scripts: Object.fromEntries([...this.#given, ...scripts.filter(([, script]) => script), ...unstored]),
+      scripts: Object.fromEntries([...this.#given, ...own(OWN, state.scripts)]),
+      programs: Object.fromEntries(own(DRAFT, state.programs)),
       keeps: shelf.get("keeps") === true,
       lastWritten: shelf.get("last written"),
     };

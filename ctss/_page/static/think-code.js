@@ -17,6 +17,8 @@ function reveal(pane, element) {
 export class CodePane {
   /** Null for a program that has been put in an ELIZA's place. */
   version = null;
+  canEdit = false;
+  #line = 0;
   #sources = new Map();
   #file = null;
   #title = make("h3");
@@ -28,8 +30,8 @@ export class CodePane {
   #registers = make("dl.think-registers");
   #count = make("span.think-count");
 
-  constructor({ move, lookFrom, findChange, onDepth }, pace) {
-    Object.assign(this, { lookFrom, findChange });
+  constructor({ move, lookFrom, findChange, onDepth, edit }, ...more) {
+    Object.assign(this, { lookFrom, findChange, edit });
     const key = (name, text, title) =>
       Object.assign(
         button("think-key", () => move(name), text),
@@ -63,13 +65,25 @@ export class CodePane {
           key("step", "Step", "On one line, going into calls (S)"),
           key("over", "Step over", "On one line of this routine (O)"),
           this.out,
-          pace,
+          more,
         ),
       ),
       make("div.think-line", this.#gloss, this.#variables),
       this.machine,
     );
     new ResizeObserver(() => this.#revealLine()).observe(this.#source);
+  }
+
+  get file() {
+    return this.#file;
+  }
+
+  showSteps() {
+    this.element.querySelector(".think-stepping").open = true;
+  }
+
+  editLine() {
+    if (this.canEdit && this.#file) this.edit(this.#file.split("/").at(-1), this.#line);
   }
 
   get files() {
@@ -112,11 +126,19 @@ export class CodePane {
       element.setAttribute("aria-current", n === level);
       return element;
     };
-    fill(this.#calls, make("span", "In"), between(frames.map(call).reverse(), " › "));
+    const edit = button("link.think-edit", () => this.editLine(), "Edit this line");
+    edit.title = "Open this line in the workshop (E)";
+    fill(
+      this.#calls,
+      this.canEdit && frames[level].file && edit,
+      make("span", "In"),
+      between(frames.map(call).reverse(), " › "),
+    );
   }
 
   #showSource({ file, line, last, language }) {
     const lines = this.#sources.get(file) ?? [];
+    this.#line = line;
     if (file !== this.#file) {
       const isRemark = (text) => (language === "MAD" ? MAD_REMARK.test(text) : text[0] === "*");
       const row = (text, n) => make(isRemark(text) ? "div.remark" : "div", make("i", String(n + 1)), text);

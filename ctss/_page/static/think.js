@@ -2,7 +2,7 @@
 // The machine keeps no place in the turn. Each request says where it is, so any server can answer it.
 
 import { $, fill, make, targetOf } from "./dom.js";
-import { turnsOf } from "./sheets.js";
+import { current, turnsOf } from "./sheets.js";
 import { messageOf, set } from "./state.js";
 import { CodePane } from "./think-code.js";
 import { ListsPane } from "./think-lists.js";
@@ -48,6 +48,12 @@ class Thinking {
       lookFrom: (/** @type {number} */ level) => this.#byHand({ level }),
       findChange: (/** @type {string} */ changed) => this.#byHand({ changed }),
       onDepth: (/** @type {boolean} */ isDeep) => $("think").classList.toggle("deep", isDeep),
+      edit: (/** @type {string} */ file, /** @type {number} */ line) =>
+        this.#page.router.go("workshop", {
+          sheet: this.#page.store.state.current ?? "",
+          file,
+          line: `${line}`,
+        }),
     },
     make("label.think-pace", "Play follows ", this.#pace),
   );
@@ -213,6 +219,9 @@ class Thinking {
     fill($("think-exchange"), make("p.think-said", outline.say), make("p.think-reply", outline.reply));
     this.#slider.layOut(outline.scenes);
     this.#code.version = outline.version;
+    const { state } = this.#page.store;
+    this.#code.canEdit =
+      state.site.workshop && state.site.ctss && Boolean(outline.version || current(state)?.record?.change);
   }
 
   // Moving
@@ -291,6 +300,7 @@ class Thinking {
       arrowleft: () => this.#turnScene(-1),
       arrowright: () => this.#turnScene(1),
       p: () => $("think-play").click(),
+      e: () => this.#code.editLine(),
       s: () => this.#byHand({ move: "step" }),
       o: () => this.#byHand({ move: "over" }),
       b: () => this.#byHand({ move: "back" }),

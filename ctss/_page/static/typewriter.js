@@ -186,9 +186,9 @@ export class Typewriter {
   /** @param {import("./advice.js").Action} action @param {number} [turn] */
   #act(action, turn) {
     const { store, operator } = this.#page;
-    const version = current(store.state)?.record?.version ?? 0;
+    const { version = 0, change } = current(store.state)?.record ?? {};
     const again = () =>
-      operator.begin({ version, ...reference(store.state, newerScript(store.state) ?? "") });
+      operator.begin({ version, change, ...reference(store.state, newerScript(store.state) ?? "") });
     ({
       accept: () => takeSeat(this.#page, operator.acceptChanges()),
       retry: () => store.change(set, { trouble: null }),

@@ -1,11 +1,13 @@
 // "What if": two conversations side by side.
 
-import { $, button, count, fill, make, offerOptions } from "./dom.js";
+import { $, button, count, fill, link, make, offerOptions } from "./dom.js";
 import { carryOn } from "./kept.js";
+import { address } from "./router.js";
 import { isOwn, reference } from "./scripts.js";
 import { current, isSameText, lines, pairOf, talks, title, write } from "./sheets.js";
 import { complain, withdraw } from "./state.js";
 import { stamp } from "./store.js";
+import { showChange } from "./workshop-change.js";
 
 /** @param {Sheet} sheet */
 const label = (sheet) =>
@@ -61,6 +63,18 @@ function showPair(page, pair) {
   $("whatif-count").textContent = verdict;
 }
 
+/** @param {Page} page @param {Talk} sheet */
+async function changeIn({ library }, { id, record: { version, change } }) {
+  if (!change) return null;
+  const whose = version === 1965 ? "Weizenbaum’s program, but his" : "Weizenbaum’s program or ours, but ours";
+  const toWorkshop = link("link", address("workshop", { sheet: id }), "Open it in the workshop");
+  const sources = await library.sources(version).catch(() => null);
+  return [
+    make("p.count", `The changed ELIZA is not ${whose} with these lines changed. `, toWorkshop),
+    sources && showChange(change, sources),
+  ];
+}
+
 /** @param {Page} page */
 export function showWhatIf(page) {
   const { store, router, operator, library } = page;
@@ -80,6 +94,9 @@ export function showWhatIf(page) {
     offerOptions(rightMenu, [["", "Nothing"], ...options], pair[1]?.id ?? "");
     $("whatif-tools").hidden = !options.length;
     showPair(page, pair);
+    Promise.all(pair.map((sheet) => changeIn(page, sheet))).then((changes) => {
+      if (state.route === store.state.route) fill($("whatif-change"), changes);
+    });
   }
 
   async function playElsewhere() {
@@ -98,11 +115,15 @@ export function showWhatIf(page) {
 
   library.fillMenu(scripts);
   library.fillYears(years);
-  store.watch((state) => [state.route, state.inTab, state.onComputer, current(state)], refresh);
+  store.watch(
+    (state) => [state.route, state.isOnline, state.inTab, state.onComputer, current(state)],
+    refresh,
+  );
   leftMenu.onchange = rightMenu.onchange = () =>
     router.go("whatif", { left: leftMenu.value, right: rightMenu.value });
   scripts.onchange = () => {
     if (isOwn(scripts.value) && store.state.site.versions.includes(1966)) years.value = "1966";
   };
+  $("to-match").onclick = () => router.go("match");
   $("other-play").onclick = () => playElsewhere().catch((error) => store.change(complain, error));
 }
