@@ -7,6 +7,7 @@ from typing import Self
 from ._arguments import checked
 from ._errors import DiskError, Error, HungUpError, TimedOutError
 from ._line import Line, LoopingError, State, check_logged_in, check_typable, trim
+from ._notices import progress
 
 TIMEOUT = 60.0
 _MOST_OUTPUT = 8_000_000  # characters from one command
@@ -34,6 +35,8 @@ class Typist:
             self.state = output.state
             if output.is_unsaved:
                 raise DiskError(output.notice + self._last_words)
+            if output.notice:
+                progress(output.notice)
             if output.refusal:
                 raise output.refusal
             if self.state is not State.BUSY:

@@ -78,7 +78,7 @@ def test_what_changes_meanwhile_is_left(source, system, invoke, tmp_path):
 
 
 def test_requests_wait_if_the_pages_cannot_be_written(source, home, invoke, tmp_path):
-    invoke("run", "guest", "rquest print hello mad")
+    assert "ctss output" in invoke("run", "guest", "rquest print hello mad").stderr
     (tmp_path / "file").touch()
     assert "Cannot write" in invoke("output", "--to", "file/out", status=1).stderr
     assert "printer.txt" in invoke("output").stdout

@@ -128,7 +128,7 @@ def test_without_a_ring_nothing_is_written(home, invoke):
     invoke("tape", "offer", "guest", "r1")
     invoke("run", "guest", *WRITE)
     before = (reel := home / "reels" / "guest.r1.tap").read_bytes()
-    invoke("run", "guest", "mount r1 1", "label 1", "other")
+    assert "nothing was written" in invoke("run", "guest", "mount r1 1", "label 1", "other").stderr
     assert reel.read_bytes() == before
     assert "already" in invoke("tape", "offer", "guest", "r1", status=1).stderr
 
@@ -145,6 +145,8 @@ def test_only_an_accounts_own_reels_are_mounted(system, invoke, reel):
 def test_a_refused_mount_is_explained_and_can_be_undone(home, invoke):
     invoke("tape", "offer", "guest", "r1")
     result = invoke("run", "guest", "mount r2 1", "umount 1", *WRITE, "print hi tape", "mount r1 2")
+    assert "has no reel R2 for GUEST" in result.stderr
+    assert "on another drive" in result.stderr
     assert "HELLO WORLD" in result.stdout
 
 
