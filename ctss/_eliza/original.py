@@ -53,7 +53,10 @@ class Original(Program):
         text, notice = cleaned(typed, script, digits, teaching)
         if script and text and not teaching:
             text = script.as_typed(text, self.version)
-        return [*fold(text, WIDTH), ""] if text else [], notice
+        return self.lines_of(text), notice
+
+    def lines_of(self, text: str) -> list[str]:
+        return [*fold(text, WIDTH), ""] if text else []
 
     def lines_as_given(self, typed: str) -> list[str]:
         """An empty line ends an input. By itself it is an empty input, which ends ELIZA."""

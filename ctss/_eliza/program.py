@@ -40,6 +40,10 @@ class Program(ABC):
     ) -> tuple[list[str], str | None]:
         """The lines to type for what a person wrote, and a notice if something that matters was changed."""
 
+    @abstractmethod
+    def lines_of(self, text: str) -> list[str]:
+        """The lines in which one input is typed, however long it is."""
+
     def lines_as_given(self, typed: str) -> list[str]:
         lines = typed.split("\n")
         for line in lines:

@@ -39,12 +39,15 @@ class Published(Program):
     def lines_as_meant(
         self, typed: str, script: "Script | None", last_reply: str, digits: bool
     ) -> tuple[list[str], str | None]:
-        """A lone hyphen at the end of a line means that the input goes on."""
         if _is_question(typed):
             return [typed.strip()], None
         text, notice = cleaned(typed, script, digits=True)
-        lines = fold(script.as_typed(text) if script else text, WIDTH)
-        return [f"{line} -" for line in lines[:-1]] + lines[-1:], notice
+        return self.lines_of(script.as_typed(text) if script else text), notice
+
+    def lines_of(self, text: str) -> list[str]:
+        """A lone hyphen at the end of a line means that the input goes on."""
+        lines = fold(text, WIDTH)
+        return [f"{line} -" for line in lines[:-1]] + lines[-1:]
 
     def reply_in(self, printed: str) -> str:
         return _WAIT.sub("", printed)

@@ -35,7 +35,7 @@ def rank(
     """Every installed program, and those built in the accounts, each on every tape and on the scripts."""
     left_out: list[Data] = []
     selections = list(_selections(dialogues, scripts, accounts, left_out))
-    exchanges, candidates = _without_title(transcript.exchanges, selections), []
+    exchanges, candidates = _without_title(transcript, selections), []
     for selection in selections:
         try:
             candidates.append(
@@ -81,12 +81,12 @@ def _selections(
                     )
 
 
-def _without_title(exchanges: list[Exchange], selections: Sequence[Selection]) -> list[Exchange]:
+def _without_title(transcript: Transcript, selections: Sequence[Selection]) -> list[Exchange]:
     """A title in small letters, with a greeting after it, looks like a first turn."""
     greetings = {squeezed(template_for(selection).greeting).replace(".", "") for selection in selections}
-    return exchanges[
-        len(exchanges) > 1 and squeezed(exchanges[0].reply).replace(".", "") in greetings - {""} :
-    ]
+    first, *rest = exchanges = transcript.exchanges
+    is_greeted = squeezed(first.reply).replace(".", "") in greetings - {""}
+    return rest if rest and is_greeted and not transcript.is_marked else exchanges
 
 
 def _played(selection: Selection) -> Dictionary | None:
@@ -154,6 +154,10 @@ def _reply(number: int, exchange: Exchange, outcome: Outcome, as_typed: str) -> 
 
 
 def _inference(outcome: Outcome) -> str | None:
+    if outcome.follows:
+        return (
+            f"It agrees if the different reply at turn {outcome.follows} left its rule's replies out of step."
+        )
     if outcome.kind == "other-reply":
         return "The same line gives the transcript's reply, once turns are assumed to be missing."
     if outcome.kind == "near-miss":

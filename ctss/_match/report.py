@@ -61,6 +61,11 @@ def as_text(ranking: Data) -> str:
     lines += [f"Left out: {title(one)}. {one['reason']}" for one in ranking["left_out"]]
     lines += ["", ranking["verdict"], *filter(None, [best["warning"]])]
     lines += [f"Assumed: {assumption['text']}" for assumption in best["assumptions"]]
+    lines += [
+        f"Turn {r['turn']}, inferred: {r['inferred']}"
+        for r in best["replies"]
+        if r["kind"] == "same" and r["inferred"]
+    ]
     different = [reply for reply in best["replies"] if reply["kind"] != "same"]
     for reply in different[:_MOST_SHOWN]:
         lines += ["", f"Turn {reply['turn']}, {KINDS[reply['kind']][0]}:"]

@@ -43,6 +43,8 @@ class Transcript:
     name: str
     digest: str
     exchanges: list[Exchange]
+    #: Whether more than its small letters shows that the first line was typed to ELIZA.
+    is_marked: bool
 
 
 class _Line(NamedTuple):
@@ -63,7 +65,9 @@ def read_transcript(text: str, name: str) -> Transcript:
         raise FileError(f"{name} has over {MOST_TURNS:,} turns. Match a part of it.")
     if not exchanges[-1].reply:
         exchanges.pop()
-    return Transcript(name, hashlib.sha256(text.encode(errors="replace")).hexdigest()[:16], exchanges)
+    is_marked = not any(exchanges[0].say.startswith(line.text) for line in lines[exchanges[0].line - 1 :][:1])
+    digest = hashlib.sha256(text.encode(errors="replace")).hexdigest()[:16]
+    return Transcript(name, digest, exchanges, is_marked)
 
 
 def _saved(text: str, name: str) -> list[Exchange]:

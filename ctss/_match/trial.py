@@ -6,8 +6,9 @@ the count is set, and the line is typed again until the rule or the memories hav
 the transcript's reply, the trial goes on from there, so one difference does not spoil the later turns.
 """
 
+import re
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import takewhile
 from typing import Literal
 
@@ -21,6 +22,7 @@ from .shapes import BUILT_IN, MEMORY, NONE, Shape, Shapes, letters_apart, squeez
 from .transcript import Exchange
 
 Kind = Literal["same", "other-reply", "near-miss", "other-rule", "impossible"]
+_TYPABLE = re.compile(r"[A-Za-z0-9 .,'?!-]*[A-Za-z0-9.,'?!]")
 _MOST_REPEATS = 16
 _MOST_WORK = 2_000_000_000  # instructions for a candidate
 _RECALL, _QUIET = 4, 1  # counts at which a memory comes back, and does not
@@ -51,6 +53,8 @@ class Outcome:
     #: The script's reply that the transcript's has the shape of, if the 7094 could not be brought to give it.
     shape: Shape | None = None
     shifts: list[Shift] = field(default_factory=list)
+    #: The turn whose unexplained reply had left this one's rule out of step.
+    follows: int | None = None
 
 
 class Trial:
@@ -69,7 +73,7 @@ class Trial:
         self._last_seen: dict[
             object, int
         ] = {}  # the last turn at which each rule, or the count, was borne out
-        self._unsure: set[object] = set()  # rules that an unexplained reply may or may not have used
+        self._unsure: dict[object, int] = {}  # rules that the unexplained reply of that turn may have used
         self._eliza, self._has_strayed = RunningEliza(selection, raw=False), False
         for number in range(1, len(exchanges) + 1):
             self.outcomes.append(self._take(number))
@@ -81,7 +85,11 @@ class Trial:
             before |= heard
 
     def _type(self, eliza: RunningEliza, say: str) -> Turn:
-        turn = eliza.take(eliza.input_for(say, digits=True))
+        """As it stands, if it can be. A line is cleaned only if a 7094 lacks its marks, or it is too long."""
+        turn, script = eliza.input_for(say, digits=True), self._selection.script
+        if _TYPABLE.fullmatch(say) and not (turn.notice or (script and script.from_rules)):
+            turn = replace(turn, typed=self._selection.program.lines_of(re.sub("[?!]+", ".", say)))
+        turn = eliza.take(turn)
         self._work += turn.instructions
         if self._work > _MOST_WORK:
             raise Error("It loops or works too long on these lines.")
@@ -113,7 +121,7 @@ class Trial:
     def _bear_out(self, number: int, turn: Turn) -> None:
         why = turn.why or {}
         self._last_seen[_rule(turn)] = number
-        self._unsure.discard(_rule(turn))
+        self._unsure.pop(_rule(turn), None)
         if why.get("source") in (MEMORY, BUILT_IN):
             self._last_seen[None] = number
 
@@ -171,10 +179,15 @@ class Trial:
         if turns:
             shifts.append(Shift(self._last_seen.get(None, 0), number, None, turns))
             self._last_seen[None] = number
-        if repeats and self._unsure.isdisjoint({rule, _rule(turn)}):
+        follows = self._unsure.get(rule) or self._unsure.get(_rule(turn))
+        if repeats and not follows:
             shifts.append(Shift(self._last_seen.get(rule, 0), number, rule[0], repeats, rule[1]))
         self._bear_out(number, again)
-        return Outcome("other-reply", turn, again, shifts=shifts) if shifts else Outcome("same", again)
+        return (
+            Outcome("other-reply", turn, again, shifts=shifts)
+            if shifts
+            else Outcome("same", again, follows=follows)
+        )
 
     # What no assumption explains
 
@@ -189,7 +202,8 @@ class Trial:
             return Outcome("near-miss", turn)
         if shape and shape.key == MEMORY and _is_keywordless(turn):
             return self._unseen_memory(number, before, turn, shape)
-        self._unsure |= {_rule(turn), *((one.key, squeezed(one.pattern)) for one in fitting)}
+        rules = [_rule(turn), *((one.key, squeezed(one.pattern)) for one in fitting)]
+        self._unsure.update(dict.fromkeys(rules, number))
         if is_own:  # the same reply with other words in it, so the line itself may be miscopied
             return Outcome("near-miss", turn)
         return Outcome("other-rule" if shape else "impossible", turn, shape=shape)
@@ -200,7 +214,7 @@ class Trial:
         if turns:
             shifts.append(Shift(self._last_seen.get(None, 0), number, None, turns))
         self._eliza, before.turn_count, self._last_seen[None] = before, _RECALL, number
-        self._unsure.add((MEMORY, ""))
+        self._unsure[MEMORY, ""] = number
         return Outcome("other-rule", turn, shape=shape, shifts=shifts)
 
 

@@ -144,3 +144,11 @@ def test_a_dropped_turn_of_weizenbaums_program(system):
     del turns[next(n for n in range(10, 40) if turns[n][0] == "Yes")]
     found = system.match(written(turns)).candidates[0]
     assert len(found["assumptions"]) == 1 and found["matched"] >= 37
+
+
+def test_a_dash_is_typed_as_it_stands_and_a_marked_line_is_no_title():
+    script = "(HELLO) (NO ((0) (NO 1))) (NONE ((0) (HELLO)))"
+    [found, _] = (
+        ctss.System().match("> Hi\nHELLO\n> No - never\nNO NO - NEVER\n", scripts=[script]).candidates
+    )
+    assert (found["turns"], found["matched"]) == (2, 2)
