@@ -115,6 +115,8 @@ def _table(text: str, name: str) -> list[Exchange]:
                     raise FileError(
                         f"{name} holds several conversations. Give the rows or the JSON file of one."
                     )
+                if not any(cells.get(say) for _, cells in body):
+                    raise FileError(f"{name} has nothing in its column {say!r}. Put there what was typed.")
                 return [Exchange(n, c[say], c.get(reply, "")) for n, c in body if c.get(say)]
             if who and words:
                 named = [(_Line(n, c.get(words, "")), c.get(who, "").lower()) for n, c in body]

@@ -61,6 +61,7 @@ def test_marked_speakers_need_no_help_from_case(form, case):
         ("Ann: Hi\nBob: Well\nAnn: Yes\nBob: No\n", "line 1: cannot tell which of ann, bob"),
         ("", "no line with ELIZA's reply"),
         ('{"turns": [', "damaged"),
+        ("say,reply\n,YES\n", "nothing in its column 'say'"),
         ("conversation,say,reply\na,x,Y\nb,x,Y\n", "several conversations"),
         ("> a\nB\n" * 2001, "over 2,000 turns"),
     ],
