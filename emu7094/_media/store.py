@@ -34,9 +34,9 @@ class DamagedStoreError(MediaError):
     """The file is not, or is no longer, a sound store."""
 
 
-def pack(words: "array[int]") -> bytes:
+def pack(words: "array[int]", level: int = 1) -> bytes:
     # A window of 8 KB holds a track. zlib's usual 32 KB packs it no smaller, and is slower to set up.
-    return zlib.compress(little_endian(words), level=1, wbits=13)
+    return zlib.compress(little_endian(words), level=level, wbits=13)
 
 
 @lru_cache(maxsize=2500)  # about 19 MB, for all the disks and forks in a process

@@ -77,7 +77,7 @@ def _poll(look, is_right):
 
 
 class AnyBrowser:
-    """Each has `run(function, argument)`, `click(selector)`, `type(keys)` and `reload()`."""
+    """Each has `run(function, argument)`, `click(selector)`, `type(keys)`, `go(url)` and `reload()`."""
 
     def texts(self, selector):
         return self.run("s => [...document.querySelectorAll(s)].map(e => e.value || e.textContent)", selector)
@@ -90,12 +90,17 @@ class AnyBrowser:
 
         _poll(lambda: self.texts(selector), is_right)
 
+    def until(self, function):
+        """Wait for a function of JavaScript to give a true value, or a promise of one."""
+        return _poll(lambda: self.run(function), bool)
+
     def drop(self, files):
         self.run(_DROP, files)
 
 
 class Chromium(AnyBrowser):
     def __init__(self, page):
+        self.go = page.goto
         self.run, self.click, self.type, self.reload = (
             page.evaluate,
             page.click,
@@ -144,9 +149,12 @@ class Firefox(AnyBrowser):
         return result.get("value")
 
     def open(self, site):
-        self._command("Navigate", url=f"{site.url}/")
+        self.go(f"{site.url}/")
         self.see("#status", "The line is free")
         return self
+
+    def go(self, url):
+        self._command("Navigate", url=url)
 
     def run(self, function, argument=None):
         return self._command(

@@ -1,9 +1,13 @@
 """A web server in a thread of its own, callers that use it as the page does, and browsers."""
 
 import asyncio
+import os
 import shutil
+import subprocess
+import sys
 import threading
 from contextlib import AsyncExitStack, nullcontext
+from urllib.parse import quote
 
 import aiohttp
 import pytest
@@ -12,16 +16,12 @@ from ctss._home.conversation import Conversations
 from ctss._page.messages import REQUESTS, Message
 from ctss._server.site import Site
 from ctss._server.web import serve_web
+from tools._sites import NO_PYODIDE, PYODIDE, QUIET, FileServer, chromium
 
 from .browsers import Chromium, Firefox
 
 PATIENCE = 60  # seconds
-QUIET = ["--disable-gpu", "--disable-quic", "--disable-background-networking", "--disable-component-update"]
-# The address bar's pop-ups cost each window a second. This list replaces Playwright's, so it has the rest.
-QUIET += [
-    "--disable-features=WebUIOmniboxPopup,WebUIOmniboxAimPopup,WebUIOmniboxFullPopup,"
-    "MediaRouter,DialMediaRouteProvider,OptimizationHints,Translate,HttpsUpgrades,PaintHolding"
-]
+ASKING = ("confirm", "beforeunload")
 
 
 class Server:
@@ -143,11 +143,67 @@ def ctss_site(system, open_site):
     site.close()
 
 
+@pytest.fixture(scope="session")
+def pyodide():
+    return PYODIDE if PYODIDE.exists() else pytest.skip(f"published sites, which need Pyodide: {NO_PYODIDE}")
+
+
+@pytest.fixture(scope="session")
+def publish(pyodide, tmp_path_factory):
+    """Runs `ctss publish` for the system in a folder, or for none, and gives the site's folder."""
+
+    def run(home=None, *options, folder=None):
+        scratch = tmp_path_factory.mktemp("published")
+        folder = folder or scratch / "class of" / "1966"
+        result = subprocess.run(
+            [sys.executable, "-m", "ctss", "publish", folder, "--pyodide", pyodide, *options],
+            env=os.environ | {"CTSS_HOME": str(home or scratch / "none")},
+            capture_output=True,
+            text=True,
+            timeout=150,
+        )
+        assert result.returncode == 0, result.stderr
+        return folder
+
+    return run
+
+
+@pytest.fixture(scope="session")
+def bare_folder(publish):
+    return publish()
+
+
+@pytest.fixture(scope="session")
+def ctss_folder(publish, pristine):
+    return publish(pristine)
+
+
+@pytest.fixture
+def host():
+    """Serves a published folder as plain files, under a path. Each server is a new origin to a browser."""
+    servers = []
+
+    def serve(folder):
+        servers.append(server := FileServer(folder.parents[1]))
+        server.url += f"/{quote(folder.parent.name)}/{folder.name}"
+        return server
+
+    yield serve
+    for server in servers:
+        server.close()
+
+
+@pytest.fixture(params=["served", "published"])
+def either_site(request, host):
+    """With the stand-alone ELIZA: on a server, and then in the browser itself."""
+    fixture = request.getfixturevalue
+    return fixture("site") if request.param == "served" else host(fixture("bare_folder"))
+
+
 @pytest.fixture(scope="module")
 def browser():
     playwright = pytest.importorskip("playwright.sync_api", reason="the browser tests need playwright")
-    path = next(filter(None, map(shutil.which, ("chromium", "chromium-browser", "google-chrome"))), None)
-    if path is None:
+    if (path := chromium()) is None:
         pytest.skip("the page in Chromium: there is no chromium on PATH")
     playwright.expect.set_options(timeout=30_000)
     with playwright.sync_playwright() as driver:
@@ -167,11 +223,11 @@ def session(browser):
         contexts.append(browser.new_context(reduced_motion="no-preference" if paced else "reduce", **options))
         page = contexts[-1].new_page()
         page.on("pageerror", faults.append)
-        page.on(
-            "dialog", lambda dialog: dialog.accept() if dialog.type == "confirm" else faults.append(dialog)
-        )
+        page.on("dialog", lambda dialog: dialog.accept() if dialog.type in ASKING else faults.append(dialog))
         page.on("console", hear)
-        page.on("request", lambda request: site.url in request.url or faults.append(request.url))
+        page.on(
+            "request", lambda request: f"127.0.0.1:{site.port}/" in request.url or faults.append(request.url)
+        )
         if clock:
             page.clock.install()
         page.goto(f"{site.url}/#{view}")

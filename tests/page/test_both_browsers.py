@@ -1,4 +1,4 @@
-"""The page's main paths, in Chromium and in Firefox."""
+"""The page's main paths, in Chromium and in Firefox, on a server and on a published site."""
 
 import asyncio
 import csv
@@ -65,13 +65,13 @@ def test_the_server_restarts_under_an_open_page(open_site, visit, monkeypatch, t
     assert (again["reply"], again["parent"]) == ("FOURTH D E", rows[0]["conversation"])
 
 
-def test_a_line_is_taken_back_and_the_branches_are_compared(site, visit, monkeypatch):
+def test_a_line_is_taken_back_and_the_branches_are_compared(either_site, visit, monkeypatch):
     monkeypatch.setattr(page_socket, "IDLE", 0.5)  # so that the server hangs up between some of these lines
-    page = visit(site)
+    page = visit(either_site)
     start(page, COUNTER)
     page.type("a\nb\nc\n")
     page.see(".reply", "FIRST A", "SECOND B", "THIRD C")
-    page.see("#users", "0")
+    page.see("#users", "0" if hasattr(either_site, "conversations") else "1")
     page.type("d\n")
     page.see(".reply", "FIRST A", "SECOND B", "THIRD C", "FOURTH D")
     page.click(".said:nth-of-type(3) .retype")
@@ -85,10 +85,10 @@ def test_a_line_is_taken_back_and_the_branches_are_compared(site, visit, monkeyp
     page.see("#sheets h4", "tape 300", "mine", "mine")
 
 
-def test_a_saved_conversation_resumes_when_it_is_dropped(site, visit):
+def test_a_saved_conversation_resumes_when_it_is_dropped(either_site, visit):
     turns = [{"say": "a", "reply": "FIRST A", "why": None}, {"say": "b", "reply": "SECOND B"}]
     released = {"version": 1966, "script": "mine", "system": "stand-alone", "greeting": "HI", "turns": turns}
-    page = visit(site)
+    page = visit(either_site)
     page.drop({"old.json": json.dumps(released), "cut.json": '{"version": 19'})
     page.see(".alert", "old.json was not taken. It was made with the script mine", "cut.json was not taken")
     page.drop({"old.json": json.dumps(released), "mine": COUNTER})
@@ -106,8 +106,8 @@ def test_a_saved_conversation_resumes_when_it_is_dropped(site, visit):
     page.see(".reply", "FIRST A", "NEXT B", "THIRD X")
 
 
-def test_dropped_scripts_are_compared_and_their_rules_are_linked(site, visit, garden):
-    page = visit(site)
+def test_dropped_scripts_are_compared_and_their_rules_are_linked(either_site, visit, garden):
+    page = visit(either_site)
     page.see("#how-to-install:not([hidden])", "ctss install --kit KIT")
     page.click("[data-view=compare]")
     page.drop({"broken": "(HI) (A", "sun": garden, "empty": "", "rain": garden.replace("SUN", "RAIN")})
