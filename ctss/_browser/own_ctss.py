@@ -90,6 +90,10 @@ class OwnCtss:
 
     # The line
 
+    @property
+    def has_line(self) -> bool:
+        return self._session is not None and self._session.state is not State.CLOSED
+
     def dial(self) -> LineSession:
         if self._session:
             self._hang_up(self._session)

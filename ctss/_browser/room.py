@@ -6,7 +6,7 @@ import time
 from collections.abc import Callable, Mapping
 from contextlib import closing, nullcontext
 from pathlib import Path
-from typing import TYPE_CHECKING, Protocol
+from typing import TYPE_CHECKING
 
 from emu7094 import Disks, MediaError
 
@@ -20,15 +20,10 @@ from .._page.messages import Facilities
 from .._page.page import Page
 from .._page.panel import FRAME, Panel
 from .._supervisor.lamps import Reading
+from .parts import Bytes
 
 if TYPE_CHECKING:
     from .own_ctss import OwnCtss
-
-
-class Bytes(Protocol):
-    """JavaScript's."""
-
-    def to_bytes(self) -> bytes: ...
 
 
 class _DisksWanted(BaseException):
@@ -75,7 +70,8 @@ class BrowserRoom:
             answer = {"disks": "wanted"}
         if disks is not None and not self._own:
             self.tell({"disks": "free"})
-        self._run_own()
+        if self._own and not self._own.has_line:
+            self._run_own()  # so the disks are saved and free by the time that the page is answered
         self.tell(answer)
 
     def step(self) -> float | None:

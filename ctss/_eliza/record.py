@@ -15,7 +15,6 @@ from emu7094 import decode_text
 from .._csv import Word, csv_row
 from .._errors import FileError
 from .._line import LONGEST_LINE
-from .._notebook import card
 from .change import Change
 from .explain.card import reasons
 
@@ -55,6 +54,8 @@ class Turn:
     cause: int | None = None
 
     def _repr_html_(self) -> str:
+        from .._notebook import card  # slow to import
+
         said = [("you", self.say), ("ELIZA", self.reply), ("note", self.notice or "")]
         return card(said + reasons(self.why, self.instructions, self.seconds))
 

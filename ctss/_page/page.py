@@ -10,9 +10,8 @@ from .._eliza.dialogue import Dialogue
 from .._eliza.dialogues import Dialogues
 from .._eliza.edition import Edition
 from .._errors import HOW_TO_INSTALL, Error, HungUpError, NotInstalledError, ReplayError
-from .._scripts import parse_script
 from .._store import STORE
-from . import library, messages
+from . import messages
 from .eliza_session import ElizaSession, Transcript, begin, label, opening
 from .line_session import LineSession
 from .messages import LONGEST_INPUT, MISUNDERSTOOD, Event, Message
@@ -223,9 +222,13 @@ class Page:
             return {"record": dialogue.record.to_json(), "opening": opening(dialogue)}
 
     def _do_decode(self, request: messages.File) -> messages.Text:
+        from . import library  # the readers of scripts are slow to import, and the greeting needs none
+
         return {"text": library.decode(request["base64"])}
 
     def _do_script(self, request: messages.ScriptChoice) -> Message:
+        from . import library
+
         if "tape" not in request:
             return library.lay_open(request.get("text", ""), label(request))
         source = self._room.dialogues.select(request["tape"]).script_text
@@ -234,6 +237,8 @@ class Page:
     def _do_match(self, request: messages.ToMatch) -> messages.Matched:
         from .._match import report  # most visitors never need it
         from .._match.match import match
+        from .._scripts import parse_script
+        from . import library
 
         if len(own := request.get("scripts", [])) > _MOST_TO_MATCH:
             raise Error(f"At most {_MOST_TO_MATCH} scripts of your own can be tried at once. Choose fewer.")

@@ -41,7 +41,7 @@ def test_after_one_visit_all_of_it_works_with_no_network(ctss_folder, host, visi
     page = visit(server := host(ctss_folder))
     page.until(IS_KEPT_FOR_OFFLINE)
     server.close()
-    page.reload()
+    page.go(f"{server.url}/?again")  # Marionette's reload would pass the service worker by
     page.click("#start:not([hidden]) #begin")
     page.see(".greeting", "I AM THE DOCTOR")
     page.type("Men are all alike.\n")

@@ -12,7 +12,7 @@ import json, sys
 sys.dont_write_bytecode = True
 sys.path += ["/checkout", "/checkout/tests/browser", "/libraries"]
 import both_cores, ctss._browser.worker
-ctss._browser.worker._use_core("/checkout/ctss/_browser/core.wasm")
+ctss._browser.worker.use_core("/checkout/ctss/_browser/core.wasm")
 json.dumps(both_cores.${name}(*json.loads(given)))
 `),
 );

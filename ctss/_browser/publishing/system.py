@@ -52,7 +52,7 @@ def edition_for_site(owner: Service, programs: Sequence[ProgramFolder], users: S
         system.stop()
     site = only_files(disks)
     _forget_paths(site.labels)
-    site.save()
+    site.compact()
     return Edition(catalog.read(Installation(site)), site, lambda: present.disks, COMPUTER)
 
 

@@ -70,7 +70,10 @@ export class Machine {
       const message = JSON.parse(said);
       if (message.event) this.#listener?.onEvent(message);
       else if (message.disks === "free") this.disks?.release();
-      else this.#answered(message);
+      else {
+        this.#answered(message);
+        await new Promise((resolve) => setTimeout(resolve)); // the page acts on it before it hears more
+      }
     } else if (store) await this.disks?.save(store);
     else if (failure) this.#stop(failure);
     else if (isReady) {

@@ -100,9 +100,10 @@ async function start(settings, root) {
     python.FS.writeFile(PYTHON_HOME + name, text);
   }
   python.runPython(`import sys; sys.path.insert(0, "${PYTHON_HOME}"); sys.dont_write_bytecode = True`);
+  const parts = python.pyimport("ctss._browser.parts").Parts(part, JSON.stringify(settings.late));
   room = python.pyimport("ctss._browser.worker").start(
     JSON.stringify(settings),
-    part,
+    parts,
     (/** @type {string} */ said) => postMessage({ said }),
     (/** @type {{ toJs(): Uint8Array }} */ store) => postMessage({ store: store.toJs() }),
   );
