@@ -16,7 +16,7 @@ def read(system: Installation) -> Catalog:
     digests = system.look(lambda: {name: _digest(system.files, name) for name in shown(system.disks)})
     programs = {name.name1: digest for name, digest in digests.items() if name.name1 != TAPE}
     tapes = {int(n.name2): digest for n, digest in digests.items() if n.name1 == TAPE and n.name2.isdigit()}
-    origins = {account: provenance.origin(system, account) for account in programs}
+    origins = system.look(lambda: {account: provenance.origin(system.files, account) for account in programs})
     foreign = {account: origin.description for account, origin in origins.items() if not origin.is_original}
     files = json.loads(system.disks.labels.get("kit", "{}")).get("sha256")
     kit = files and hashlib.sha256(json.dumps(files, sort_keys=True).encode()).hexdigest()[:16]

@@ -8,7 +8,7 @@ originals   for ELIZA and DOCTOR: the digests of the programs that are the kit's
 import hashlib
 import json
 import struct
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
@@ -23,7 +23,6 @@ from .._disk.names import TAPE, FileName, Folder, to_host_name
 from .._disk.orders import PORTER
 from .._errors import FileError
 from .._paths import data_folder, user_path
-from .installation import Installation
 
 KIT = "the kit"
 ORIGINALS = "originals"
@@ -67,78 +66,58 @@ def _set(disks: Disks, label: str, key: str, value: Any) -> None:
         disks.labels[label] = json.dumps({k: v for k, v in (entries | {key: value}).items() if v})
 
 
-def _change(system: Installation, label: str, key: str, value: Any) -> None:
-    system.look(lambda: _set(system.disks, label, key, value))
-
-
-def _as_json(build: Build) -> dict[str, Any]:
-    return {"name": build.name, "origin": build.origin, "files": {str(n): d for n, d in build.files.items()}}
-
-
-def last_build(system: Installation, account: str) -> Build | None:
-    record = system.look(lambda: _get(system.disks, _BUILDS, account))
-    if not record:
+def last_build(disks: Disks, account: str) -> Build | None:
+    if not (record := _get(disks, _BUILDS, account)):
         return None
-    return Build(
-        record["name"], record["origin"], {FileName(*n.split()): d for n, d in record["files"].items()}
-    )
+    files = {FileName(*name.split()): known for name, known in record["files"].items()}
+    return Build(record["name"], record["origin"], files)
 
 
-def record_build(system: Installation, account: str, build: Build) -> None:
+def record_build(disks: Disks, account: str, build: Build) -> None:
     """Until this build is published, the program is still the last one's."""
-    last = system.look(lambda: _get(system.disks, _BUILDS, account)) or {}
-    _change(system, _BUILDS, account, last | _as_json(build))
+    files = {str(name): known for name, known in build.files.items()}
+    _set(disks, _BUILDS, account, (_get(disks, _BUILDS, account) or {}) | vars(build) | {"files": files})
 
 
-def record_program(system: Installation, account: Account) -> None:
+def record_program(files: FileSystem, account: Account) -> None:
     """The master copy has just been made by the account's RUNCOM."""
-    name, build = account.name, last_build(system, account.name)
-    if name not in ACCOUNTS or not build:
+    disks, name = files.disks, account.name
+    if name not in ACCOUNTS or not (build := last_build(disks, name)):
         return
-    program, present = (
-        system.look(lambda: program_digest(system.files, name)),
-        system.directory(account.folder),
-    )
+    program, present = program_digest(files, name), files.directory(account.folder)
     is_unedited = all(
-        file in present and digest(system.read(account.folder, file)) == known
+        file in present and digest(files.read(account.folder, file)) == known
         for file, known in build.files.items()
         if file.name1 != TAPE
     )
-    record = system.look(lambda: _get(system.disks, _BUILDS, name))
+    record = _get(disks, _BUILDS, name)
     if program != record.get("program", [None])[0]:
         where = build.origin if is_unedited else f"the files in the account {name}"
-        _change(system, _BUILDS, name, record | {"program": [program, where]})
+        _set(disks, _BUILDS, name, record | {"program": [program, where]})
     if name == "DOCTOR" and is_unedited and build.origin == str(user_path(data_folder("eliza_src"))):
-        add_original(system, name, program)
+        add_original(disks, name, program)
 
 
-def add_original(system: Installation, account: str, program: str | None) -> None:
-    known = system.look(lambda: _get(system.disks, ORIGINALS, account)) or []
-    _change(system, ORIGINALS, account, sorted({*known, program} - {None}))
+def add_original(disks: Disks, account: str, program: str | None) -> None:
+    known = _get(disks, ORIGINALS, account) or []
+    _set(disks, ORIGINALS, account, sorted({*known, program} - {None}))
 
 
-def forget(system: Installation, folder: Folder) -> None:
+def forget(disks: Disks, folder: Folder) -> None:
     for label in (_BUILDS, _SOURCES):
-        _change(system, label, folder.name, None)
+        _set(disks, label, folder.name, None)
 
 
-def labels(system: Installation) -> list[str | None]:
+def labels(disks: Disks) -> list[str | None]:
     """Those that an origin depends on."""
-    return [system.disks.labels.get(label) for label in (_BUILDS, ORIGINALS)]
+    return [disks.labels.get(label) for label in (_BUILDS, ORIGINALS)]
 
 
-def origin(system: Installation, account: str) -> Origin:
-    disks = system.disks
-    program, originals, record = system.look(
-        lambda: (
-            program_digest(system.files, account),
-            _get(disks, ORIGINALS, account),
-            _get(disks, _BUILDS, account),
-        )
-    )
-    if program in (originals or []):
+def origin(files: FileSystem, account: str) -> Origin:
+    program = program_digest(files, account)
+    if program in (_get(files.disks, ORIGINALS, account) or []):
         return Origin(True, "built from the kit" if account == "ELIZA" else "built from eliza_src")
-    built, where = (record or {}).get("program", [None, None])
+    built, where = (_get(files.disks, _BUILDS, account) or {}).get("program", [None, None])
     if program and built == program:
         changed = " with a changed library" * (where == KIT)
         return Origin(False, f"built from {where}{changed}")
@@ -152,20 +131,7 @@ def mark_originals(disks: Disks, as_installed: Disks) -> None:
     disks.labels[ORIGINALS] = json.dumps({account: [known] for account, known in programs.items() if known})
 
 
-def presume_build(disks: Disks, account: str, build: Build) -> None:
-    """With CTSS stopped, and unless the account has a record."""
-    if not _get(disks, _BUILDS, account):
-        _set(disks, _BUILDS, account, _as_json(build))
-
-
-def host_names(system: Installation, folder: Folder) -> dict[FileName, str]:
-    """Only those that the name under CTSS does not give."""
-    return system.look(lambda: sources.host_names(system.disks, folder))
-
-
-def note_host_names(
-    system: Installation, folder: Folder, changed: Iterable[FileName], given: Mapping[FileName, str]
-) -> None:
-    names = host_names(system, folder) | {name: given.get(name, to_host_name(name)) for name in changed}
+def note_host_names(disks: Disks, folder: Folder, given: Mapping[FileName, str]) -> None:
+    names = sources.host_names(disks, folder) | dict(given)
     unusual = {str(name): path for name, path in names.items() if path != to_host_name(name)}
-    _change(system, _SOURCES, folder.name, unusual or None)
+    _set(disks, _SOURCES, folder.name, unusual)

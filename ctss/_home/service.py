@@ -17,7 +17,7 @@ from .._disk.filesystem import TEMPORARY, Entry
 from .._disk.masters import shown
 from .._disk.names import FileName, Folder, to_host_name
 from .._disk.orders import DRAFT
-from .._disk.sources import Source, read_source
+from .._disk.sources import Source, host_names, read_source
 from .._eliza.edition import Catalog
 from .._errors import FileError
 from .._supervisor.lamps import Lamps, Reading
@@ -115,7 +115,8 @@ class Service:
             for name, words in files.items():
                 if name not in same or directory[name].mode & TEMPORARY:
                     orders.put(account.folder, directory, name, words)
-        provenance.note_host_names(system, account.folder, files, host_names or {})
+        on_host = {name: (host_names or {}).get(name, to_host_name(name)) for name in files}
+        system.look(lambda: provenance.note_host_names(system.disks, account.folder, on_host))
         master_copies.publish(system, account, list(files))
         system.save()
         return kept
@@ -142,24 +143,26 @@ class Service:
         return self._system.look(lambda: read_source(self._system.files, folder, name))
 
     def host_names(self, user: str) -> dict[FileName, str]:
-        return provenance.host_names(self._system, self._folder(user))
+        """Only those that the name under CTSS does not give."""
+        folder = self._folder(user)
+        return self._system.look(lambda: host_names(self._system.disks, folder))
 
     def last_build(self, account: str) -> provenance.Build | None:
-        return provenance.last_build(self._system, account)
+        return self._system.look(lambda: provenance.last_build(self._system.disks, account))
 
     def record_build(self, account: str, build: provenance.Build) -> None:
-        provenance.record_build(self._system, account, build)
+        self._system.look(lambda: provenance.record_build(self._system.disks, account, build))
         self._system.save()
 
     def publish(self, user: str) -> None:
         account = self._system.account(user)
         master_copies.publish(self._system, account)
-        provenance.record_program(self._system, account)
+        self._system.look(lambda: provenance.record_program(self._system.files, account))
         self._system.save()
 
     def origin(self, account: str) -> provenance.Origin:
         """Of the program that visitors get as ELIZA or DOCTOR."""
-        return provenance.origin(self._system, account)
+        return self._system.look(lambda: provenance.origin(self._system.files, account))
 
     def master_copies(self) -> list[FileName]:
         """The programs and scripts that every visitor has."""
@@ -169,7 +172,7 @@ class Service:
         """It is read again only if CTSS has opened a file since, for every conversation starts by asking."""
         system = self._system
         calls = system.look(lambda: system.thread.ctss.kernel.directory_calls) if system.is_running else None
-        key = calls, shown(system.disks), provenance.labels(system)
+        key = calls, shown(system.disks), provenance.labels(system.disks)
         if self._catalog is None or self._catalog[0] != key:
             self._catalog = key, catalog.read(system)
         return self._catalog[1]

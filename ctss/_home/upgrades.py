@@ -83,12 +83,12 @@ def _record_what_was_installed(storage: Storage, disks: Disks) -> None:
 
 def _record_builds(disks: Disks, installed: FileSystem) -> None:
     for folder in installed.folders():
-        if _MAKE in (names := installed.directory(folder)):
+        if _MAKE in (names := installed.directory(folder)) and not provenance.last_build(disks, folder.name):
             put = {
                 n: digest(installed.read(folder, n)) for n in names if n.name2 in (*LANGUAGES, _MAKE.name2)
             }
             origin = "eliza_src" if folder.name == _DOCTOR else provenance.KIT
-            provenance.presume_build(disks, folder.name, Build(folder.name, origin, put))
+            provenance.record_build(disks, folder.name, Build(folder.name, origin, put))
 
 
 def _group_the_roster(disks: Disks) -> None:
@@ -149,7 +149,8 @@ def _rebuild_doctor(system: Installation, service: Service) -> None:
         )
         service.delete(_DOCTOR, list(before.keys() - after.keys()))
         service.record_build(_DOCTOR, record)
-    provenance.add_original(system, _DOCTOR, provenance.program_digest(copy.files, _DOCTOR))
+    renewed = provenance.program_digest(copy.files, _DOCTOR)
+    system.look(lambda: provenance.add_original(system.disks, _DOCTOR, renewed))
     service.write(_DOCTOR, {_PROGRAM: after[_PROGRAM]})
 
 

@@ -94,7 +94,7 @@ def remove(system: Installation, name: str, delete_files: bool) -> int:
         for entry in files.values():
             orders.delete(folder, entry)
         orders.remove_directory(folder)
-    provenance.forget(system, folder)
+    system.look(lambda: provenance.forget(system.disks, folder))
     return 0
 
 
