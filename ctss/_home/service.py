@@ -6,27 +6,29 @@ A method that changes anything returns only when the change would survive a powe
 import threading
 from collections.abc import Collection, Mapping, Sequence
 from contextlib import suppress
-from functools import partial
 from pathlib import Path
 
 from emu7094 import Disks, Tape
 
 from .._disk import check, transfer
 from .._disk.accounts import Account
-from .._disk.filesystem import TEMPORARY, Entry
+from .._disk.filesystem import TAPE_DEVICE, TEMPORARY, Entry
 from .._disk.masters import shown
 from .._disk.names import FileName, Folder, to_host_name
 from .._disk.orders import DRAFT
 from .._disk.sources import Source, host_names, read_source
 from .._eliza.edition import Catalog
 from .._errors import FileError
+from .._supervisor.disk_editor import REQUESTS
 from .._supervisor.lamps import Lamps, Reading
 from . import catalog, master_copies, provenance, users
 from .console_session import ConsoleSession
 from .installation import Installation
 from .logins import CtssLine, Logins
-from .operating import Operating
-from .storage import Storage
+from .reels import Reels, reel_name
+from .storage import DISK_EDITOR, Storage
+
+_TAPE_QUOTA = 32_000  # records, nearly all that its field holds: a reel's length is the limit
 
 
 class Turn:
@@ -164,10 +166,6 @@ class Service:
         """Of the program that visitors get as ELIZA or DOCTOR."""
         return self._system.look(lambda: provenance.origin(self._system.files, account))
 
-    def master_copies(self) -> list[FileName]:
-        """The programs and scripts that every visitor has."""
-        return list(shown(self._system.disks))
-
     def catalog(self) -> Catalog:
         """It is read again only if CTSS has opened a file since, for every conversation starts by asking."""
         system = self._system
@@ -180,30 +178,73 @@ class Service:
     # The operator's work
 
     @property
-    def _operating(self) -> Operating:
-        return Operating(self._system, self._storage)
+    def _home(self) -> Storage:
+        assert self._storage  # a scratch system has no operator
+        return self._storage
+
+    @property
+    def _rack(self) -> Reels:
+        assert self._system.reels
+        return self._system.reels
 
     def disk_editor(self) -> Tape:
-        return self._operating.disk_editor()
+        if not self._home.has_tape(self._system.disks, DISK_EDITOR):
+            raise FileError(
+                "Printing needs CTSS's disk editor, which was not kept when this system was installed. "
+                "Add --kit KIT, just this once. The requests are still waiting."
+            )
+        return self._home.tape(self._system.disks, DISK_EDITOR)
 
     def keep_disk_editor(self, path: Path) -> None:
-        self._operating.keep_disk_editor(path)
+        Tape.read(path)
+        self._system.look(lambda: self._home.keep_tape(self._system.disks, DISK_EDITOR, path))
+        self._system.save()
 
     def finish_requests(
         self, user: str, served: list[int], deleted: Mapping[FileName, list[int]]
     ) -> Path | None:
-        """Returns the folder that has a copy of any files that they deleted."""
-        return self._operating.finish_requests(self.account(user), served, deleted, partial(self.keep, user))
+        """Do what the disk editor did to its copy, but leave whatever the user has changed since.
+
+        Returns the folder that has a copy of any files that were deleted.
+        """
+        system, folder = self._system, self._folder(user)
+        with system.orders() as orders:
+            files = system.directory(folder)
+            closed = {name for name, entry in files.items() if not entry.is_open and not entry.target}
+            gone = [name for name in closed & deleted.keys() if system.read(folder, name) == deleted[name]]
+            kept = self.keep(user, gone)
+            for name in gone:
+                orders.delete(folder, files[name])
+            queued = system.read(folder, REQUESTS) if REQUESTS in files else []
+            if queued == served:
+                orders.delete(folder, files[REQUESTS])
+            elif queued[: len(served)] == served:
+                orders.put(folder, files, REQUESTS, queued[len(served) :])
+        system.save()
+        return kept
 
     def reels(self) -> dict[FileName, Path]:
         """By their directories and their own names."""
-        return self._operating.reels()
+        return self._rack.offered()
 
     def offer_reel(self, user: str, reel: str, tape: Tape) -> None:
-        self._operating.offer(self.account(user), reel, tape)
+        if users.is_ours((account := self.account(user)).name):
+            raise FileError(f"{account.name} is lent to one person after another. Choose another account.")
+        with self._system.orders() as orders, self._home.explained():
+            self._rack.offer(FileName(account.home, reel_name(reel)), tape)
+            orders.set_quota(account.folder, _TAPE_QUOTA, TAPE_DEVICE)
+        self._system.save()
 
     def withdraw_reel(self, user: str, reel: str) -> Path:
-        return self._operating.withdraw(FileName(self.account(user).home, reel.upper()))
+        """Returns where the reel is kept."""
+        return self._withdraw(FileName(self.account(user).home, reel.upper()))
+
+    def _withdraw(self, name: FileName) -> Path:
+        self._system.save()
+        with self._home.explained():
+            kept = self._home.new_kept(f"-{self._rack.path(name).name}")
+            self._system.look(lambda: self._rack.withdraw(name, kept, self._system.has_mounted))
+        return kept
 
     # Accounts
 
@@ -227,8 +268,10 @@ class Service:
 
     def remove_user(self, name: str, delete_files: bool) -> int:
         left = users.remove(self._system, name, delete_files)
-        if self._system.reels:
-            self._operating.withdraw_orphans()
+        directories = {folder.name for folder in self._system.look(self._system.files.folders)}
+        for reel in self.reels() if self._system.reels else ():
+            if reel.name1 not in directories:  # or the next account of that name could mount it
+                self._withdraw(reel)
         self._system.save()
         return left
 
