@@ -53,11 +53,6 @@ def _create(draft: Path, mode: int) -> None:
         time.sleep(0.01)
 
 
-def save_text(name: str | os.PathLike[str], text: str) -> None:
-    """For a program, which says for itself what is to be written over."""
-    save(name, text.encode(), keep=False)
-
-
 def save(name: str | os.PathLike[str], data: bytes, mode: int = ORDINARY, keep: bool = True) -> None:
     """A different file that was there is kept beside it, with a number in its name."""
     if not _write_to_device(name, data):

@@ -67,7 +67,7 @@ class System:
         )
         self._closing = threading.Lock()
         self._is_closed = False
-        atexit.register(self._cut_off)
+        atexit.register(self._close, wait_for_others=False)
 
     def __repr__(self) -> str:
         what = f"CTSS in {self._storage.home}" if self.installed else "no CTSS, only the stand-alone ELIZA"
@@ -218,12 +218,9 @@ class System:
         """Leave. The owner of the disks waits for any processes that joined it, then shuts CTSS down."""
         self._close(wait_for_others=True)
 
-    def _cut_off(self) -> None:
-        self._close(wait_for_others=False)
-
     def _close(self, wait_for_others: bool) -> None:
         with self._closing:
-            atexit.unregister(self._cut_off)
+            atexit.unregister(self._close)
             self._is_closed = True
             if self._ownership:
                 self._ownership.close(wait_for_others)

@@ -85,7 +85,7 @@ def export(folder: Path, replace: bool) -> None:
     from .._home.install.moving import export_disks
 
     with connect() as service:
-        export_disks(service, Storage(), folder, replace)
+        export_disks(service, folder, replace)
     click.echo(f"Wrote s709's disks to {folder}.")
 
 

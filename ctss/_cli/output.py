@@ -11,11 +11,10 @@ import click
 from emu7094 import Tape
 
 from .. import _durable as durable
-from .._disk.accounts import Account
+from .._disk.accounts import Account, is_ours
 from .._disk.filesystem import TEMPORARY, FileSystem
 from .._disk.names import to_host_name
 from .._errors import DiskError, FileError
-from .._home import users
 from .._home.ownership import connect
 from .._home.service import Service
 from .._notices import progress, warn
@@ -84,7 +83,7 @@ def _take_disk_editor(service: Service, source: str) -> None:
 
 def _accounts(service: Service, names: tuple[str, ...]) -> list[Account]:
     """One for each directory."""
-    everyone = [account for account in service.accounts().values() if not users.is_ours(account.name)]
+    everyone = [account for account in service.accounts().values() if not is_ours(account.name)]
     chosen = [service.account(name) for name in names] or everyone
     return list({account.folder: account for account in chosen}.values())
 

@@ -3,9 +3,9 @@
 import click
 
 from .._disk import accounts
+from .._disk.accounts import is_ours
 from .._home.ownership import connect
 from .._home.roster import members
-from .._home.users import is_ours
 from .._notices import warn
 
 

@@ -26,7 +26,6 @@ DISK_QUOTA = 4000  # records
 KIT_PASSWORDS = ("SYSTEM", "SECRET")
 #: The accounts that the manual offers to everyone.
 SHARED = ("ELIZA", "DOCTOR", "SLIP", "GUEST")
-#: The names of those that the host works through.
 OURS = re.compile(r"PORTER|V\d\d|AIDE\d\d")
 #: A command that the host answers itself, with an account that needs no password.
 LOGIN_VISITOR = re.compile(r"\s*login\s+visitor\s*", re.IGNORECASE)
@@ -66,6 +65,11 @@ class Account:
     def is_shared(self) -> bool:
         """Whether strangers are meant to use it, one after another."""
         return self.name in SHARED and self.is_open_to_all and not self.is_privileged
+
+
+def is_ours(name: str) -> bool:
+    """Whether it is one of the accounts that the host works through."""
+    return bool(OURS.fullmatch(name))
 
 
 def parse(words: Sequence[int]) -> dict[str, Account]:

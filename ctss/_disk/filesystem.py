@@ -5,6 +5,7 @@ A file is a chain of records. A directory is a file of three header words and th
 
 from array import array
 from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
 from datetime import datetime, timedelta
 
@@ -206,6 +207,11 @@ class FileSystem:
             return self.contents(entry.first)[: entry.length] if entry.records else []
         except BrokenChainError as error:
             raise FileError(f"{name} is damaged: {error}. Run `ctss disk check`.") from None
+
+    def read_if_any(self, folder: Folder, name: FileName) -> list[int] | None:
+        with suppress(FileError):
+            return self.read(folder, name)
+        return None
 
     def overwrite(self, folder: Folder, name: FileName, words: Sequence[int]) -> None:
         """Change the first data words of a file where they lie. No pointer or table changes."""

@@ -5,11 +5,9 @@ directory has nothing in it that its user did not ask for.
 """
 
 import re
-from contextlib import suppress
 
 from emu7094 import text_to_words
 
-from .._errors import FileError
 from .accounts import Account
 from .filesystem import PRIVATE, PROTECTED, FileSystem
 from .masters import ACCOUNTS, shown
@@ -52,10 +50,8 @@ def _link_program(system: FileSystem, orders: FileOrders, folder: Folder, progra
 
 def _is_built_there(system: FileSystem, folder: Folder, program: FileName) -> bool:
     """Whether the directory's RUNCOM makes a program of that name, for which no other may stand in."""
-    with suppress(FileError):
-        commands = to_text(system.read(folder, FileName("MAKE", "RUNCOM"))) or ""
-        return bool(re.search(rf"(?m)^ *(MAD|FAP|SAVE) +{program.name1}\b", commands))
-    return False
+    commands = to_text(system.read_if_any(folder, FileName("MAKE", "RUNCOM")) or []) or ""
+    return bool(re.search(rf"(?m)^ *(MAD|FAP|SAVE) +{program.name1}\b", commands))
 
 
 def _permit(system: FileSystem, orders: FileOrders, folder: Folder) -> None:

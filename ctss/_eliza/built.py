@@ -9,7 +9,7 @@ from emu7094 import Disks, text_to_words
 
 from .._disk import accounts
 from .._disk.filesystem import TEMPORARY, FileSystem
-from .._disk.names import SYSTEM, TAPE, FileName
+from .._disk.names import TAPE, FileName
 from .._errors import AccountError, FileError
 from .edition import Built, Edition
 from .original import ORIGINAL
@@ -21,7 +21,7 @@ _OURS = text_to_words("*WHY")[0]  # a program that knows this word is started an
 def built_edition(installed: Edition, disks: Disks, account: str) -> Edition:
     """`disks` are clean ones, of the caller's own, on which the account has the program."""
     files, account = FileSystem(disks), account.upper()
-    if (found := accounts.parse(files.read(SYSTEM, accounts.ACCOUNTS)).get(account)) is None:
+    if (found := accounts.read(files).get(account)) is None:
         raise AccountError(f"There is no account {account}. `ctss build FOLDER` makes one, with its program.")
     own = [
         name

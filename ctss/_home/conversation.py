@@ -20,7 +20,7 @@ from .._eliza.edition import Edition
 from .._eliza.record import Record
 from .._errors import TimedOutError
 from .._notebook import paper
-from .._saving import save_text
+from .._saving import save
 from .._session import TIMEOUT
 from .._slices import Abandoned, Job, current_job, doing
 from .computer import COMPUTER
@@ -85,7 +85,8 @@ class Conversation(Dialogue):
     @checked
     def save(self, path: str | os.PathLike[str]) -> None:
         """Write the record as JSON, for `System.resume`."""
-        save_text(path, json.dumps(self.record.to_json(), indent=2) + "\n")
+        data = json.dumps(self.record.to_json(), indent=2).encode() + b"\n"
+        save(path, data, keep=False)  # a program says for itself what is to be written over
 
     def __reduce__(self) -> tuple[Callable[..., object], tuple[Any, ...]]:
         return _unpickle, (self.record.to_json(), str(self._owner.home), self._owner.authentic)

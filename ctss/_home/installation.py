@@ -13,6 +13,7 @@ from .._disk.filesystem import Entry, FileSystem
 from .._disk.names import SYSTEM, FileName, Folder
 from .._disk.orders import FileOrders
 from .._errors import AccountError, DiskError, HungUpError
+from .._supervisor.running import RunningCtss
 from .file_agent import FileAgent
 from .reels import Reels
 from .saver import begin_save
@@ -87,25 +88,23 @@ class Installation:
 
     def saved_copy(self) -> Disks:
         """A fork of the disks, as a save would leave them now. It asks nothing of their store."""
-        if not self.is_running:
-            return self.clean_disks()
-        with self.orders():  # not in the middle of replacing a file
-            ctss = self.thread.call(self.thread.ctss.fork)
-        begin_save(ctss)()
-        return ctss.files.disks.fork()
+        return self._fork(lambda ctss: begin_save(ctss)())
 
     def clean_disks(self) -> Disks:
         """A fork of the disks, fit to boot from.
 
         A running CTSS holds its tables of free tracks in core. So it is forked, and the fork is shut down.
         """
+        return self._fork(RunningCtss.shut_down)
+
+    def _fork(self, finish: Callable[[RunningCtss], None]) -> Disks:
         with self._lock:
             self._check_not_stopped()
             if self._running is None:
                 return self.disks.fork()
         with self.orders():  # not in the middle of replacing a file
             ctss = self.thread.call(self.thread.ctss.fork)
-        ctss.shut_down()
+        finish(ctss)
         return ctss.files.disks.fork()
 
     def directory(self, folder: Folder) -> dict[FileName, Entry]:

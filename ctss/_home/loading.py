@@ -4,13 +4,13 @@ from collections.abc import Iterator, Mapping
 from pathlib import Path
 
 from .._disk import accounts, transfer
-from .._disk.accounts import Account
+from .._disk.accounts import Account, is_ours
 from .._disk.names import PROBLEM, SYSTEM, FileName, Folder, file_name
 from .._disk.setup_tape import Directory, Link
 from .._errors import AccountError, FileError
 from .._notices import warn
-from .._session import Typist
 from . import users
+from .building.workspace import AccountWorkspace
 from .service import Service
 
 _ACCOUNTING = "TIMACC"  # the second name of the system's files of accounts and limits
@@ -20,7 +20,7 @@ def plan(
     service: Service, tape: Mapping[Folder, Directory], user: str | None, source: str
 ) -> dict[Account, Directory]:
     """What each account is to get. Whatever can be refused is refused here, before anything changes."""
-    known = [account for account in service.accounts().values() if not users.is_ours(account.name)]
+    known = [account for account in service.accounts().values() if not is_ours(account.name)]
     if user:
         owners = dict.fromkeys(tape, service.account(user))
     else:
@@ -79,15 +79,9 @@ def load(service: Service, account: Account, directory: Directory) -> Iterator[P
 
 def _link(service: Service, user: str, links: Mapping[FileName, Link]) -> None:
     """With the LINK command, which asks a privileged user for no permit. The file agent cannot rename."""
-    typist = Typist(line := service.dial(True))
-    try:
-        typist.wait()
-        line.log_in_as(user, accounts.EVERYTHING)
-        typist.expect_login(typist.wait())
+    with AccountWorkspace(service, user, accounts.EVERYTHING) as workspace:
         for name, (there, file) in links.items():
-            typist.type(f"link {name} {there.problem} {there.name} {file}")
-    finally:
-        typist.log_out()
+            workspace.type(f"link {name} {there.problem} {there.name} {file}")
     if failed := sorted(links.keys() - service.directory(user)):
         raise FileError(
             f"The files are loaded, but CTSS would not make the links {', '.join(map(str, failed))}. "

@@ -64,27 +64,28 @@ class Logins:
             housekeeping.forget_cut_off_programs(system, orders, shared - set(system.logged_in()))
             housekeeping.restore_from_masters(system, orders)
 
+    def _user_on(self, call: Call) -> str | None:
+        driver = self._system.thread
+        return driver.call(lambda: driver.ctss.lines.account_on(call))
+
     def after_password(self, call: Call) -> None:
         """The last user may have been logged out only as this one came in."""
-        system, driver = self._system, self._system.thread
-        if name := driver.call(lambda: driver.ctss.lines.account_on(call)):
-            with system.orders() as orders:
-                housekeeping.forget_cut_off_programs(system, orders, [name])
+        if name := self._user_on(call):
+            with self._system.orders() as orders:
+                housekeeping.forget_cut_off_programs(self._system, orders, [name])
 
     def before_command(self, call: Call, command: str) -> None:
-        system, driver = self._system, self._system.thread
-        if sharing.needs_preparing(command) and (
-            name := driver.call(lambda: driver.ctss.lines.account_on(call))
-        ):
+        system = self._system
+        if sharing.needs_preparing(command) and (name := self._user_on(call)):
             with _excused(), system.orders() as orders:
                 if account := system.accounts().get(name):
                     system.look(lambda: sharing.prepare(system.files, orders, account, command))
 
     def after_filing_over_quota(self, call: Call) -> str:
         """Returns what to tell the user, if anything."""
-        system, driver, kept = self._system, self._system.thread, []
+        system, kept = self._system, []
         with _excused(), system.orders() as orders:
-            if name := driver.call(lambda: driver.ctss.lines.account_on(call)):
+            if name := self._user_on(call):
                 account = system.account(name)
                 kept = system.look(lambda: quotas.make_permanent(system.files, orders, account))
         if not kept:

@@ -9,7 +9,6 @@ import hashlib
 import json
 import struct
 from collections.abc import Mapping, Sequence
-from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
 
@@ -21,7 +20,6 @@ from .._disk.filesystem import FileSystem
 from .._disk.masters import ACCOUNTS
 from .._disk.names import TAPE, FileName, Folder, to_host_name
 from .._disk.orders import PORTER
-from .._errors import FileError
 from .._paths import data_folder, user_path
 
 KIT = "the kit"
@@ -50,10 +48,8 @@ def digest(words: Sequence[int]) -> str:
 
 def program_digest(files: FileSystem, account: str) -> str | None:
     """A digest of the core in the account's master copy."""
-    with suppress(FileError, IndexError):
-        words = files.read(PORTER, FileName(account, "SAVED"))
-        return digest(words[_CORE : _CORE + (words[0] & 0o77777)])
-    return None
+    words = files.read_if_any(PORTER, FileName(account, "SAVED"))
+    return digest(words[_CORE : _CORE + (words[0] & 0o77777)]) if words else None
 
 
 def _get(disks: Disks, label: str, key: str) -> Any:

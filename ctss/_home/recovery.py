@@ -6,7 +6,6 @@ from datetime import datetime
 from emu7094 import Disks, MediaError
 
 from .._disk.check import check
-from .._disk.layout import open_disks
 from .._errors import DiskError
 from .._notices import progress, warn
 from .._supervisor.boot import Operator
@@ -30,11 +29,8 @@ def salvage(storage: Storage, disks: Disks) -> None:
 
 def salvaged_copy(storage: Storage) -> Disks:
     """In memory."""
-    copy = open_disks(None)
     with closing(storage.open()) as disks:
-        copy.labels = disks.labels
-        for place in disks.written_tracks():
-            copy.track(*place, changing=True)[:] = disks.track(*place)
+        copy = disks.fork()
     salvage(storage, copy)
     return copy
 

@@ -5,13 +5,12 @@ A method that changes anything returns only when the change would survive a powe
 
 import threading
 from collections.abc import Collection, Mapping, Sequence
-from contextlib import suppress
 from pathlib import Path
 
 from emu7094 import Disks, Tape
 
 from .._disk import check, transfer
-from .._disk.accounts import Account
+from .._disk.accounts import Account, is_ours
 from .._disk.filesystem import TAPE_DEVICE, TEMPORARY, Entry
 from .._disk.masters import shown
 from .._disk.names import FileName, Folder, to_host_name
@@ -95,9 +94,8 @@ class Service:
         return self._system.read(self._folder(user), name)
 
     def read_if_any(self, user: str, name: FileName) -> list[int] | None:
-        with suppress(FileError):
-            return self.read(user, name)
-        return None
+        folder = self._folder(user)
+        return self._system.look(lambda: self._system.files.read_if_any(folder, name))
 
     def write(
         self,
@@ -228,7 +226,7 @@ class Service:
         return self._rack.offered()
 
     def offer_reel(self, user: str, reel: str, tape: Tape) -> None:
-        if users.is_ours((account := self.account(user)).name):
+        if is_ours((account := self.account(user)).name):
             raise FileError(f"{account.name} is lent to one person after another. Choose another account.")
         with self._system.orders() as orders, self._home.explained():
             self._rack.offer(FileName(account.home, reel_name(reel)), tape)

@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from dataclasses import replace
 
 from .._disk import accounts
-from .._disk.accounts import Account
+from .._disk.accounts import Account, is_ours
 from .._disk.names import PROBLEM, Folder
 from .._disk.orders import PORTER
 from .._errors import AccountError
@@ -14,11 +14,6 @@ from . import provenance
 from .installation import Installation
 
 _FIRST_NUMBER = 10
-
-
-def is_ours(name: str) -> bool:
-    """Whether it is one of the accounts that the host works through."""
-    return bool(accounts.OURS.fullmatch(name))
 
 
 def left_behind(system: Installation) -> dict[str, int]:

@@ -77,9 +77,9 @@ class PrivateWorkspace:
         return PrivateWorkspace(self.ctss.fork(), self._most_work)
 
 
-def read_if_any(workspace: Workspace, name: FileName, user: str | None = None) -> list[int]:
+def read_if_any(workspace: Workspace, name: FileName) -> list[int]:
     with suppress(FileError):
-        return workspace.read(name, user)
+        return workspace.read(name)
     return []
 
 

@@ -10,7 +10,6 @@ from .._disk import accounts
 from .._disk.accounts import Account
 from .._disk.filesystem import FileSystem
 from .._disk.masters import Files, reset_visitor
-from .._disk.names import SYSTEM
 from .._disk.orders import COMMAND, PORTER, FileOrders, check_done, post
 from .._errors import AccountError
 from .._line import LoopingError, State, check_logged_in, trim
@@ -96,7 +95,7 @@ def log_in(disks: Disks, now: datetime, user: str | None = None, files: Files | 
 
 def dial(ctss: RunningCtss, user: str, model: str = "37") -> PrivateCtss:
     """A caller who has yet to log in."""
-    account = accounts.parse(ctss.files.read(SYSTEM, accounts.ACCOUNTS)).get(user.upper())
+    account = accounts.read(ctss.files).get(user.upper())
     if account is None:
         raise AccountError(f"There is no account {user!r}. `ctss user list` shows them.")
     call = ctss.lines.dial(model=model)

@@ -67,7 +67,7 @@ def _processor_rows(work: str, rounds: list[dict[str, processor.Timing]], peers:
 
 def _exported(home: Path, scratch: Path) -> Path:
     with ctss.System(home) as installed:
-        export_disks(installed._service, Storage(home), scratch / "dasd", overwrite=True)
+        export_disks(installed._service, scratch / "dasd", overwrite=True)
     return scratch / "dasd"
 
 

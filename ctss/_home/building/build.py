@@ -5,6 +5,7 @@ from contextlib import closing
 from pathlib import Path
 
 from ..._disk import accounts
+from ..._disk.accounts import is_ours
 from ..._disk.names import is_shortened
 from ..._errors import AccountError, BuildError
 from ..._findings import with_excerpts
@@ -17,7 +18,6 @@ from ..._programs.program import MAKE, Program, uses_common_files
 from ..._programs.workspace import program_in, read_if_any
 from ..provenance import Build, digest
 from ..service import Service
-from ..users import is_ours
 from . import libraries, replacing
 from .workspace import AccountWorkspace
 

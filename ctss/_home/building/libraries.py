@@ -2,6 +2,7 @@
 
 from collections.abc import Container
 
+from ..._disk.accounts import is_ours
 from ..._disk.names import FileName
 from ..._errors import BuildError
 from ..._notices import warn
@@ -10,7 +11,6 @@ from ..._programs.program import Commands, libraries_loaded
 from ..._programs.workspace import LIBRARIES, read_if_any
 from ..provenance import digest
 from ..service import Service
-from ..users import is_ours
 from .workspace import AccountWorkspace
 
 

@@ -29,7 +29,7 @@ def has_file_agent(disks: Disks) -> bool:
 def file_agent_tape(disks: Disks) -> Tape:
     """For the setup program: the file agent's account, source and mailbox. With those it can do the rest."""
     files = FileSystem(disks)
-    known = accounts.parse(files.read(SYSTEM, ACCOUNTS))
+    known = accounts.read(files)
     number = accounts.free_number((a for a in known.values() if a.name != PORTER.name), _AGENT_NUMBER)
     known[PORTER.name] = Account(
         PORTER.name, number, accounts.random_password(), PORTER.name, accounts.EVERYTHING

@@ -32,7 +32,7 @@ def back_up(service: Service, storage: Storage, path: Path, overwrite: bool) -> 
             raise DiskError(f"Cannot write {path}: its disk may be full. Choose another place.") from None
 
 
-def export_disks(service: Service, storage: Storage, folder: Path, overwrite: bool) -> None:
+def export_disks(service: Service, folder: Path, overwrite: bool) -> None:
     """A running CTSS carries on, and a copy of it is shut down."""
     if not overwrite and (there := [name for name in exchange.NAMES if (folder / name).exists()]):
         raise Error(f"{folder} already has {there[0]}. Choose another folder, or add --replace.")

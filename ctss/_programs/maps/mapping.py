@@ -12,9 +12,9 @@ from dataclasses import dataclass, field
 
 from emu7094 import Disks
 
-from ..._disk.accounts import ACCOUNTS, parse
+from ..._disk.accounts import read as read_accounts
 from ..._disk.filesystem import FileSystem
-from ..._disk.names import PROBLEM, SYSTEM, FileName, Folder
+from ..._disk.names import PROBLEM, FileName, Folder
 from ..._disk.orders import PORTER
 from ..._errors import AccountError, FileError
 from ..._host import Host
@@ -81,7 +81,7 @@ def map_core(disks: Disks, user: str, core: Sequence[int], host: Host) -> Source
 def _directories(disks: Disks, host: Host, user: str, program: str | None = None) -> list[Directory]:
     """The user's. For a program, also the one that it is linked to, the other accounts', and CMFL04."""
     files = FileSystem(disks)
-    accounts = parse(files.read(SYSTEM, ACCOUNTS))
+    accounts = read_accounts(files)
     if user.upper() not in accounts:
         raise AccountError(f"There is no account {user.upper()}. `ctss user list` shows the accounts.")
     own = accounts[user.upper()]
