@@ -235,8 +235,6 @@ class Commands:
     def type(self, text: str) -> Reply:
         """Queue a line for the program to read. With no text, an empty line."""
         check_typable(text)
-        if "\n" in text or "\r" in text:
-            raise RefusedError("`type` queues one line. Give it once for each.")
         self.engine.type(text)
         return Reply()
 

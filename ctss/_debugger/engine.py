@@ -258,16 +258,12 @@ class Engine:
 
     # Forwards
 
-    def resume(self, goals: Collection[int] = ()) -> Event:
-        """Until a point is hit, or one of these addresses is reached."""
-        return self._forward(goals)
-
     def step(self) -> Event:
         """To the next statement, in whatever routine. With no source at all, to the next instruction."""
-        return self._forward(self.map.starts or EVERYWHERE)
+        return self.resume(self.map.starts or EVERYWHERE)
 
     def step_instruction(self) -> Event:
-        return self._forward(EVERYWHERE)
+        return self.resume(EVERYWHERE)
 
     def next(self, level: int = 0) -> Event:
         """To the next statement of a frame's routine, or of one that called it."""
@@ -281,14 +277,14 @@ class Engine:
             goals |= self.map.starts.intersection(after)
         else:
             goals |= frames[0].module.starts
-        return self._forward(goals, len(frames))
+        return self.resume(goals, len(frames))
 
     def finish(self, level: int = 0) -> Event:
         """Until a frame's routine has returned, which may be to the middle of a statement."""
         callers = self.frames[level + 1 :]
         if not callers:
             raise RefusedError("This is the outermost routine, so it returns to nobody. Use `continue`.")
-        return self._forward(self._after_return(callers), len(callers))
+        return self.resume(self._after_return(callers), len(callers))
 
     def _after_return(self, callers: Sequence[Frame]) -> set[int]:
         """Where these may go on. A MAD routine may be left for any label that it was given."""
@@ -301,7 +297,8 @@ class Engine:
                 goals.update(EVERYWHERE[frame.address + 1 : after + RETURN_SKIP])  # a TIX may be no argument
         return goals
 
-    def _forward(self, goals: Collection[int], depth: int | None = None) -> Event:
+    def resume(self, goals: Collection[int] = (), depth: int | None = None) -> Event:
+        """Until a point is hit, or one of these addresses is reached with at most `depth` frames."""
         points = self.points
 
         def test(moment: Moment, stop: Stop) -> tuple[Point | None, int] | None:
@@ -346,7 +343,7 @@ class Engine:
     # Backwards
 
     def reverse_resume(self) -> Event:
-        return self._guarded(partial(self._backward, self.points, None)) or Event("limit")
+        return self._back_to(())
 
     def back(self) -> Event:
         """To the beginning of the last statement that began, in whatever routine."""
@@ -374,10 +371,10 @@ class Engine:
         return self._guarded(partial(self._backward, [point], None, must_find=True)) or Event("limit")
 
     def _back_to(self, goals: Collection[int], depth: int | None = None) -> Event:
-        points = self.points
-        return self._guarded(lambda: self._backward(points, self._last_at(goals, depth, self.time))) or Event(
-            "limit"
-        )
+        def move() -> Event:
+            return self._backward(self.points, self._last_at(goals, depth, self.time) if goals else None)
+
+        return self._guarded(move) or Event("limit")
 
     def _guarded(self, move: Callable[[], _Result]) -> _Result | None:
         """None if it was paused."""

@@ -67,10 +67,6 @@ def parse(text: str) -> Expression:
         raise RefusedError("That expression has too many brackets.") from None
 
 
-def _constant(value: Value) -> Evaluate:
-    return lambda _: value
-
-
 class _Parser:
     def __init__(self, text: str) -> None:
         self._text, self._tokens = text, _TOKEN.findall(text)[::-1]
@@ -121,7 +117,7 @@ class _Parser:
             return inner
         if self._tokens and (value := _literal(self._tokens[-1])):
             self._tokens.pop()
-            return _constant(value)
+            return lambda _: value
         return self._variable()
 
     def _name(self) -> str:

@@ -192,7 +192,9 @@ class Timeline:
 
     # Backwards
 
-    def _traced(self, moment: Moment, end: int) -> Iterator[list[int]]:
+    def _traced(self, begin: int, end: int) -> Iterator[list[int]]:
+        """The place in core of every instruction between two times, some at a time."""
+        moment = self.at(max(self.start, begin))
         moment.guest.machine.set_tracing(True)
         stop = Stop.LIMIT
         while moment.time < end and stop is Stop.LIMIT:
@@ -200,28 +202,21 @@ class Timeline:
             moment.guest.read()
             yield moment.guest.machine.read_trace()
 
-    def addresses(self, begin: int, end: int) -> Iterator[list[int]]:
-        """The address of every instruction of the program's between two times, some at a time."""
-        base = self.now.base
-        for places in self._traced(self.at(begin), end):
-            yield [place - base for place in places if place >= base]
-
     def counts(self) -> Counter[int]:
         """How often each instruction of the program's has run so far."""
         counts, base = Counter[int](), self.now.base
-        for places in self._traced(self.at(self.start), self.now.time):
+        for places in self._traced(self.start, self.now.time):
             counts.update(places)
         return Counter({place - base: times for place, times in counts.items() if place >= base})
 
     def recent(self, end: int, span: int) -> list[int]:
-        return [address for some in self.addresses(max(self.start, end - span), end) for address in some]
+        """The addresses of the program's own instructions, among so many before a time."""
+        base = self.now.base
+        return [place - base for some in self._traced(end - span, end) for place in some if place >= base]
 
     def places(self, count: int) -> list[int]:
         """The places in core of the machine's last instructions, the supervisor's included."""
-        moment, places = self.at(max(self.start, self.now.time - count)), []
-        for some in self._traced(moment, self.now.time):
-            places += some
-        return places
+        return [place for some in self._traced(self.now.time - count, self.now.time) for place in some]
 
     def hits(
         self, begin: int, end: int, addresses: Collection[int], watched: Collection[int] = ()

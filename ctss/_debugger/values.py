@@ -184,10 +184,8 @@ class Scope:
 
     def _destination(self, address: int) -> str:
         module = self.map.module_at(address)
-        names = (
-            (name for name, at in (module.labels | module.entries).items() if at == address) if module else ()
-        )
-        return next(iter(names), f"{address:05o}")
+        named = module.labels | module.entries if module else {}
+        return next((name for name, at in named.items() if at == address), f"{address:05o}")
 
 
 def _enclosing(module: Module, address: int) -> list[Function]:

@@ -51,7 +51,9 @@ def _in_capitals(
             raise FileError(f"{error}  For a document in both cases, add --typset or --ascii.") from None
         raise
     if form == "cards":
-        text.check_lines(lines, source, text.CARD_COLUMNS)
+        for number, line in enumerate(lines, 1):
+            if len(line) > (room := text.CARD_COLUMNS):
+                raise FileError(f"{source}, line {number}, column {room + 1}: {sources.too_long(line, room)}")
         return text.to_cards(lines)
     old_lines = text.host_lines("".join(line.replace("\n", "\0") + "\n" for line in same), name2)
     same = dict(zip(old_lines, same.values(), strict=True))

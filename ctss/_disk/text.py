@@ -31,7 +31,6 @@ HEADER = re.compile(r"\f\n\n\n\t\t(.{6})  (.{6})(  .{8}  .{6}  ) *(\d{1,6})\n\n\
 _MARK = 0o777777
 _FROM = text_to_words(" FROM ")[0]  # MAIL begins each message with it
 _HEADER_START, _HEADER_WORDS = codes.to_ascii("\f\n\n\n")[0], 14
-_WRITABLE = codes.CARD_CHARACTERS
 _CAPITALS = str.maketrans(string.ascii_lowercase, string.ascii_uppercase)
 #: Where CTSS's card editor puts its tab stops, counting from 0. Elsewhere there is one every eight columns.
 _TAB_STOPS = {"MAD": (11,), "FAP": (7, 15, 29), "MADTRN": (6,)}
@@ -73,23 +72,7 @@ def _expand_tabs(line: str, stops: Sequence[int]) -> str:
 
 
 def blank_foreign(line: str) -> str:
-    return "".join(character if character in _WRITABLE else " " for character in line)
-
-
-def check_lines(lines: Iterable[str], source: str, columns: int) -> None:
-    for number, line in enumerate(lines, 1):
-        if not _WRITABLE.issuperset(line):
-            column, character = next((n, c) for n, c in enumerate(line, 1) if c not in _WRITABLE)
-            punctuation = " ".join(sorted(c for c in _WRITABLE if not c.isalnum()))
-            raise FileError(
-                f"{source}, line {number}, column {column}: {character!r} has no BCD code. "
-                f"CTSS has letters, digits and {punctuation.strip()}"
-            )
-        if len(line) > columns:
-            raise FileError(
-                f"{source}, line {number}, column {columns + 1}: the line has {len(line)} columns and there "
-                f"is room for {columns}. Shorten or split it."
-            )
+    return "".join(character if character in codes.CARD_CHARACTERS else " " for character in line)
 
 
 def to_cards(lines: Iterable[str], words_per_card: int = CARD_WORDS) -> list[int]:

@@ -160,10 +160,10 @@ class Trial:
             return [(count, count)] * bool(
                 keys & {*tried} or (keys and any(map(self._shapes.hands_on, tried)))
             )
-        later = self._likeliest_count(number, count) if why["source"] == MEMORY else count
+        later = self._likeliest_count(number) if why["source"] == MEMORY else count
         return [(_RECALL, _RECALL)] * (MEMORY in keys) + [(later, _QUIET)] * (NONE in keys)
 
-    def _likeliest_count(self, number: int, count: int) -> int:
+    def _likeliest_count(self, number: int) -> int:
         """No memory came back here. Which count has them come back where the transcript next shows them?"""
 
         def agreeing(assumed: int) -> int:

@@ -50,10 +50,10 @@ def names_under_ctss(paths: Iterable[Path]) -> dict[FileName, Path]:
     return named
 
 
-def announce_short_names(paths: Mapping[FileName, Path]) -> None:
+def announce_short_names(paths: Mapping[FileName, str | Path]) -> None:
     for name, path in paths.items():
-        if is_shortened(path.name):
-            warn(f"{path.name} is {name} under CTSS, where a name has at most six characters.")
+        if is_shortened(on_host := Path(path).name):
+            warn(f"{on_host} is {name} under CTSS, where a name has at most six characters.")
 
 
 @dataclass(frozen=True)

@@ -6,14 +6,13 @@ from pathlib import Path
 
 from ..._disk import accounts
 from ..._disk.accounts import is_ours
-from ..._disk.names import is_shortened
 from ..._errors import AccountError, BuildError
 from ..._findings import with_excerpts
 from ..._notices import progress, warn
 from ..._programs import steps
 from ..._programs.check import checking
 from ..._programs.failures import NO_SUCH_COMMAND
-from ..._programs.folder import ProgramFolder, find_folders, in_build_order
+from ..._programs.folder import ProgramFolder, announce_short_names, find_folders, in_build_order
 from ..._programs.program import MAKE, Program, uses_common_files
 from ..._programs.workspace import program_in, read_if_any
 from ..provenance import Build, digest
@@ -31,15 +30,13 @@ def build(service: Service, folder: ProgramFolder) -> str:
         steps.check_cards(program)
         last, files = service.last_build(user), program.files
         replacing.check_name(folder, last)
-        own = {name: program.texts[name] for name in files if not program.texts[name].start}
-        for name, source in own.items():
-            if is_shortened(source.name):
-                warn(f"{source.name} is {name} under CTSS, where a name has at most six characters.")
+        own = {name: program.texts[name].path for name in files if not program.texts[name].start}
+        announce_short_names(own)
         if user not in service.accounts():
             _add_account(service, user, _privileges(program))
         progress(f"Building {user} from {len(files)} file{'s' * (len(files) != 1)}")
         replacing.make_way(service, folder, last)
-        service.write(user, files, {name: source.path for name, source in own.items()}, False)
+        service.write(user, files, own, False)
         _record(service, folder)
         try:
             printed = _make(service, user, program)

@@ -1,6 +1,6 @@
 """What does not fit between modules: routines that are missing or defined twice, arguments, and common."""
 
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
 
 from ..decks import TOP_OF_COMMON, Deck
@@ -9,19 +9,12 @@ from ..program import Program
 from ..recipe import entries
 from .likeness import Names, question
 from .slips import Note
-from .uses import Module, Role, Use
+from .uses import Module, Role, Use, by_name
 
 
 def place(program: Program, statement: Statement) -> str:
     source = program.texts[statement.file]
     return f"{source.path}:{source.start + statement.line}"
-
-
-def _by_name(uses: Iterable[Use]) -> dict[str, list[Use]]:
-    found = defaultdict(list)
-    for use in uses:
-        found[use.name].append(use)
-    return found
 
 
 def _reached(mains: list[Module], modules: list[Module], libraries: Mapping[str, list[Deck]]) -> list[str]:
@@ -51,7 +44,7 @@ def missing(
     own = {use.name for module in modules for use in module.having(Role.ENTRY)}
     known = own.union(*map(entries, (libraries or {}).values()))
     needed = set(_reached([module for module in modules if module.is_main], modules, {}))
-    called = _by_name(use for module in modules for use in module.calls)
+    called = by_name(use for module in modules for use in module.calls)
     names, unknown = Names(known), Names(called.keys() - known)
     for use in (use for module in modules for use in module.having(Role.ENTRY) if use.name not in called):
         if meant := unknown.nearest(use.name):
@@ -69,9 +62,7 @@ def missing(
 
 
 def defined_twice(program: Program, modules: list[Module]) -> Iterator[Note]:
-    for name, (first, *others) in _by_name(
-        u for module in modules for u in module.having(Role.ENTRY)
-    ).items():
+    for name, (first, *others) in by_name(u for module in modules for u in module.having(Role.ENTRY)).items():
         for use in others:
             message = f"{name} is also defined at {place(program, first.statement)}. Keep only one."
             yield Note(use.statement, name, message)
@@ -81,7 +72,7 @@ def arguments(program: Program, modules: list[Module]) -> Iterator[Note]:
     """A function's entries share one list of arguments, and each may need only the first few."""
     defined = {use.name: (use, module) for module in modules for use in module.having(Role.ENTRY)}
     counted = (use for module in modules for use in module.calls if use.arguments is not None)
-    for name, calls in _by_name(counted).items():
+    for name, calls in by_name(counted).items():
         entry, module = defined.get(name, (None, None))
         (usual, times), *_ = Counter(call.arguments for call in calls).most_common()
         for call in calls:

@@ -1,7 +1,6 @@
 """What a compiler would take, in one module, and is probably miscopied."""
 
 import re
-from collections import defaultdict
 from collections.abc import Iterator
 from itertools import pairwise
 from typing import NamedTuple
@@ -18,6 +17,7 @@ from .uses import (
     Module,
     Role,
     Use,
+    by_name,
     clauses,
     closing,
     fap_fields,
@@ -79,11 +79,9 @@ def _wrong_columns(card: str, language: str) -> str | None:
 
 
 def of_module(module: Module) -> Iterator[Note]:
-    by_name: dict[str, list[Use]] = defaultdict(list)
-    for use in module.uses:
-        by_name[use.name].append(use)
+    named = by_name(module.uses)
     if module.name.name2 == "FAP":
-        yield from _of_fap(module, by_name)
+        yield from _of_fap(module, named)
         return
     for statement in module.statements:
         pause()
@@ -91,7 +89,7 @@ def of_module(module: Module) -> Iterator[Note]:
         yield from _misspelt(statement)
     reads_any_name = any(re.match(r"READ.*DATA|R'A", statement.text) for statement in module.statements)
     variables = {
-        n: own for n, uses in by_name.items() if (own := [u for u in uses if u.role is not Role.CALLED])
+        n: own for n, uses in named.items() if (own := [u for u in uses if u.role is not Role.CALLED])
     }
     names = Names(variables)
     for name, uses in variables.items():
@@ -165,13 +163,13 @@ def _idle(statement: Statement) -> Iterator[Note]:
         yield Note(statement, "", f"this computes a value, and does nothing with it. {cure}")
 
 
-def _of_fap(module: Module, by_name: dict[str, list[Use]]) -> Iterator[Note]:
+def _of_fap(module: Module, named: dict[str, list[Use]]) -> Iterator[Note]:
     fields = [fap_fields(statement) for statement in module.statements]
     has_macros = any(operation.startswith("MACRO") for operation, _ in fields)
     tags = [operand.split(",")[1:2] for _, operand in fields]
     loaded = {t for (op, _), tag in zip(fields, tags, strict=True) if _LOADS_INDEX.fullmatch(op) for t in tag}
     defined = {use.name for use in module.having(Role.LABEL, Role.CALLED)}
-    undefined = Names(by_name.keys() - defined)
+    undefined = Names(named.keys() - defined)
     for n, (statement, (operation, operand)) in enumerate(zip(module.statements, fields, strict=True)):
         if re.fullmatch(r"[=-]0[0-7]+", operand):
             yield Note(statement, operand, f"{operand} is decimal. Is the octal =O{operand[2:]} meant?")
@@ -181,7 +179,7 @@ def _of_fap(module: Module, by_name: dict[str, list[Use]]) -> Iterator[Note]:
             yield Note(statement, "", "nothing follows the comma. Is a tag missing?")
         if tags[n] and tags[n][0] in tuple("3567") and tags[n][0] not in loaded:  # a caller may set 1, 2 or 4
             yield Note(statement, operand, f"index register {tags[n][0]} is used, and never set.")
-        if (label := statement.label) and len(by_name[label]) == 1:
+        if (label := statement.label) and len(named[label]) == 1:
             meant = undefined.nearest(label)
             if meant or (n and fields[n - 1][0] == "TRA" and "*" not in fields[n - 1][1]):
                 yield Note(statement, label, f"nothing refers to the label {label}.{question(meant)}")

@@ -1,7 +1,8 @@
 """Where a module sets, reads and calls each name. It reads any text, however wrong, and judges nothing."""
 
 import re
-from collections.abc import Iterator
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from enum import Enum
 
@@ -56,6 +57,13 @@ class Module:
         """Of routines in other modules."""
         own = {use.name for use in self.having(Role.ENTRY, Role.FUNCTION, Role.GIVEN)}
         return [use for use in self.having(Role.CALLED) if use.name not in own]
+
+
+def by_name(uses: Iterable[Use]) -> dict[str, list[Use]]:
+    found = defaultdict(list)
+    for use in uses:
+        found[use.name].append(use)
+    return found
 
 
 def read_module(program: Program, name: FileName) -> Module:

@@ -16,8 +16,9 @@ from ..._notices import progress
 from ..._supervisor import private
 from ..._supervisor.private import PrivateCtss
 from ..decks import Deck, read_decks
+from ..mad import Statement
 from .fap_listing import FapListing
-from .listing import Listing, Written
+from .listing import Listing
 from .mad_listing import MadListing
 
 _LISTINGS: dict[str, type[Listing]] = {"MAD": MadListing, "FAP": FapListing}
@@ -70,7 +71,7 @@ class Directory:
                 self._sources[name] = Source(str(name), [])
         return self._sources[name]
 
-    def written(self, name: FileName) -> list[Written]:
+    def written(self, name: FileName) -> list[Statement]:
         return _LISTINGS[name.name2].written(name, lambda file: self.source(file).lines)
 
     def stored_listing(self, name: FileName) -> Listing | None:

@@ -5,7 +5,8 @@ from itertools import pairwise
 
 from ..._disk.names import FileName
 from ..._disk.sources import READ_COLUMNS
-from .listing import Lines, Listed, Listing, Loading, Reader, Written, to_word
+from .. import mad
+from .listing import Lines, Listed, Listing, Loading, Reader, to_word
 from .model import Mode, Module, Statement, Variable
 
 _OFFSET, _WORD, _VALUE, _CARD = slice(6, 11), slice(12, 28), slice(23, 28), slice(30, 30 + READ_COLUMNS)
@@ -64,11 +65,11 @@ class FapListing(Listing):
                     self._values[label] = int(line[_VALUE], 8)
 
     @staticmethod
-    def written(name: FileName, read: Reader, within: tuple[FileName, ...] = ()) -> list[Written]:
+    def written(name: FileName, read: Reader, within: tuple[FileName, ...] = ()) -> list[mad.Statement]:
         found = []
         for n, card in enumerate((card[:READ_COLUMNS].rstrip() for card in read(name)), 1):
             if _is_statement(card) and card[7:]:
-                found.append(Written(name, n, n, card.replace(" ", "")))
+                found.append(mad.Statement(name, n, n, "", card))
                 _, operation, operand = _fields(card)
                 if operation == "INSERT" and (inserted := FileName(operand, "FAP")) not in (name, *within):
                     found += FapListing.written(inserted, read, (name, *within))

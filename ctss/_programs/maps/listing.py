@@ -8,20 +8,11 @@ from typing import NamedTuple
 
 from ..._disk.names import FileName
 from ..decks import Deck
+from ..mad import Statement
 from .model import ADDRESS, Module
 
 #: Gives the cards of a source file. There are none if it is missing.
 Reader = Callable[[FileName], list[str]]
-
-
-class Written(NamedTuple):
-    """A statement in a source file."""
-
-    file: FileName
-    line: int
-    last: int
-    #: In the form in which it is compared with the listing's.
-    text: str
 
 
 @dataclass
@@ -60,7 +51,7 @@ class Listing(ABC):
 
     @staticmethod
     @abstractmethod
-    def written(name: FileName, read: Reader) -> list[Written]:
+    def written(name: FileName, read: Reader) -> list[Statement]:
         """A source's statements in the order that the compiler meets them, through inserted files."""
 
     @abstractmethod
@@ -71,22 +62,22 @@ class Listing(ABC):
         listed = self.words.items()
         return bool(listed) and all(deck.text.get(offset, (word,))[0] == word for offset, word in listed)
 
-    def is_from(self, source: list[Written]) -> bool:
-        return self._texts == [statement.text for statement in source]
+    def is_from(self, source: list[Statement]) -> bool:
+        return _texts(self.statements) == _texts(source)
 
-    def matched_with(self, source: list[Written]) -> list[Written | None]:
+    def matched_with(self, source: list[Statement]) -> list[Statement | None]:
         """For each listed statement, the one that was written. A listing may add some, or leave some out."""
         if self.is_from(source):
             return [*source]
-        matched: list[Written | None] = [None] * len(self.statements)
-        matcher = SequenceMatcher(None, self._texts, [statement.text for statement in source], autojunk=False)
+        matched: list[Statement | None] = [None] * len(self.statements)
+        matcher = SequenceMatcher(None, _texts(self.statements), _texts(source), autojunk=False)
         for ours, theirs, size in matcher.get_matching_blocks():
             matched[ours : ours + size] = source[theirs : theirs + size]
         return matched
 
-    @property
-    def _texts(self) -> list[str]:
-        return [statement.label + statement.text for statement in self.statements]
+
+def _texts(statements: Sequence[Listed | Statement]) -> list[str]:
+    return [(statement.label + statement.text).replace(" ", "") for statement in statements]
 
 
 def to_word(digits: str) -> int:

@@ -5,7 +5,7 @@ from contextlib import suppress
 
 from ..._disk.names import FileName
 from .. import mad
-from .listing import Lines, Listed, Listing, Loading, Reader, Written, to_word
+from .listing import Lines, Listed, Listing, Loading, Reader, to_word
 from .model import ADDRESS, Function, Mode, Module, Statement, Variable
 
 _MODES = list(Mode)
@@ -49,9 +49,8 @@ class MadListing(Listing):
                 statement.last, statement.text = n, statement.text + card[11:].replace(" ", "")
 
     @staticmethod
-    def written(name: FileName, read: Reader) -> list[Written]:
-        found = mad.statements(name, read)
-        return [Written(s.file, s.line, s.last, (s.label + s.text).replace(" ", "")) for s in found]
+    def written(name: FileName, read: Reader) -> list[mad.Statement]:
+        return list(mad.statements(name, read))
 
     def describe(self, module: Module, loading: Loading, lines: Lines) -> None:
         module.language = "MAD"

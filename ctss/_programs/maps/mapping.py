@@ -6,7 +6,7 @@ agrees: by a stored listing that has both, or by compiling it again to the same 
 
 import hashlib
 from array import array
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 
@@ -114,7 +114,8 @@ class _Mapper:
             for name in sorted(directory.decks, key=lambda name: (name != self.program, name)):
                 self._homes |= dict.fromkeys(directory.decks[name], (directory, name))
         placed = image.place(self._in_order())
-        if not self._is_whole(image, placed, only_main):  # decks may have been deleted, or made again since
+        has_main = any(MAIN in one.deck.entries for one in placed)
+        if not has_main or (not only_main and _missing(image, placed)):  # decks may be gone, or made again
             loaded = {
                 name for directory, name in (self._homes[one.deck] for one in placed) if directory is own
             }
@@ -132,10 +133,6 @@ class _Mapper:
 
     def _in_order(self) -> list[Deck]:
         return sorted(self._homes, key=lambda deck: not self._sources_named(*self._homes[deck]))
-
-    def _is_whole(self, image: Image, placed: list[Placed], only_main: bool) -> bool:
-        has_main = any(MAIN in one.deck.entries for one in placed)
-        return has_main and (only_main or not _missing(image, placed))
 
     @staticmethod
     def _sources_named(directory: Directory, name1: str) -> list[FileName]:
@@ -155,31 +152,16 @@ class _Mapper:
             is_main=MAIN in deck.entries,
         )
         named = self._sources_named(directory, name) if is_alone else []
-        for source, listing in self._listings(deck, directory, named):
-            self._describe(module, loading, directory, source, listing)
-            return module
-        if named:
+        is_own = directory is self.directories[0]
+        # One of the user's that no source is named for may have been combined with others, and then deleted.
+        likely = named or (directory.sources if is_own else [])
+        if found := _source_of(deck, directory, named, likely):
+            self._describe(module, loading, directory, *found)
+        elif named:
             self._describe_as_it_was(module, loading, directory, named[0])
-        elif directory is self.directories[0]:  # a deck that was combined with others, and then deleted
-            for source in directory.sources:
-                if (compiled := directory.compiled(source)) and compiled[0].is_like(deck):
-                    self._describe(module, loading, directory, source, compiled[1])
-                    break
         else:
-            module.is_library = True
+            module.is_library = not is_own
         return module
-
-    @staticmethod
-    def _listings(
-        deck: Deck, directory: Directory, sources: list[FileName]
-    ) -> Iterator[tuple[FileName, Listing]]:
-        for source in sources:
-            listing = directory.stored_listing(source)
-            if listing and listing.is_of(deck) and listing.is_from(directory.written(source)):
-                yield source, listing
-        for source in sources:
-            if (compiled := directory.compiled(source)) and compiled[0].is_like(deck):
-                yield source, compiled[1]
 
     def _describe(
         self, module: Module, loading: Loading, directory: Directory, source: FileName, listing: Listing
@@ -187,7 +169,7 @@ class _Mapper:
         module.name, module.file = source.name1, self._file(directory, source)
         matched = listing.matched_with(directory.written(source))
         listing.describe(
-            module, loading, [w and (self._file(directory, w.file), w.line, w.last) for w in matched]
+            module, loading, [(self._file(directory, w.file), w.line, w.last) if w else None for w in matched]
         )
 
     def _describe_as_it_was(
@@ -247,3 +229,16 @@ def _missing(image: Image, placed: list[Placed]) -> dict[int, str]:
         for name, address in sorted(image.calls(placed))
         if name != _LOADERS_TABLE and not any(one.origin <= address < one.end for one in placed)
     }
+
+
+def _source_of(
+    deck: Deck, directory: Directory, named: list[FileName], likely: list[FileName]
+) -> tuple[FileName, Listing] | None:
+    for source in named:
+        listing = directory.stored_listing(source)
+        if listing and listing.is_of(deck) and listing.is_from(directory.written(source)):
+            return source, listing
+    for source in likely:
+        if (compiled := directory.compiled(source)) and compiled[0].is_like(deck):
+            return source, compiled[1]
+    return None
