@@ -17,7 +17,8 @@ import click
 
 from ctss._eliza.bare import BareEliza
 from ctss._errors import Error
-from ctss._scripts import Entry, OneOf, Script, Tagged, Term, read_script
+from ctss._scripts.model import Entry, OneOf, Tagged, Term
+from ctss._scripts.script import Script, read_script
 
 #: Long enough for answers to come round again; short enough that no memory is dropped for want of cells.
 TURNS_PER_CONVERSATION = 250

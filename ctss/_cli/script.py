@@ -4,7 +4,8 @@ import sys
 
 import click
 
-from ctss._errors import Error, ScriptError
+from .._scripts.problems import MAX_BYTES, FaultyScript, has_errors
+from .._scripts.script import parse_script, read_file
 
 _FILE = click.argument("file", type=click.Path(allow_dash=True))
 _VERSIONS = click.Choice(["1965", "1966"])
@@ -24,8 +25,6 @@ def check(file: str, version: str | None, strict: bool) -> None:
 
     FILE may be the number of an installed script, such as 200, or - for standard input.
     """
-    from ctss._scripts import FaultyScript, parse_script
-    from ctss._scripts.problems import has_errors
 
     try:
         parsed = parse_script(_read(file), file)
@@ -50,30 +49,16 @@ def check(file: str, version: str | None, strict: bool) -> None:
 @click.option("--version", type=_VERSIONS, default="1966", show_default=True, help="The ELIZA to punch for.")
 def cards(file: str, version: str) -> None:
     """Print FILE as the 7094 gets it; other forms come out as a script in brackets."""
-    from ctss._scripts import parse_script
 
-    try:
-        click.echo("\n".join(parse_script(_read(file), file).cards(int(version))))
-    except ScriptError as failure:
-        raise click.ClickException(str(failure)) from None
+    click.echo("\n".join(parse_script(_read(file), file).cards(int(version))))
 
 
 def _read(file: str) -> bytes | str:
-    from ctss._scripts import read_file
-    from ctss._scripts.problems import MAX_BYTES
+    if file.isascii() and file.isdecimal():  # as for `ctss eliza --script`; a file is ./200
+        from .._home.conversation import Conversations  # slow to import
 
-    try:
-        if file.isascii() and file.isdecimal():  # as for `ctss eliza --script`; a file is ./200
-            return _installed(int(file))
-        return sys.stdin.buffer.read(MAX_BYTES + 1) if file == "-" else read_file(file)
-    except Error as failure:
-        raise click.ClickException(str(failure)) from None
-
-
-def _installed(tape: int) -> str:
-    from ctss._home.conversation import Conversations
-
-    return Conversations().select(tape).script_text
+        return Conversations().select(int(file)).script_text
+    return sys.stdin.buffer.read(MAX_BYTES + 1) if file == "-" else read_file(file)
 
 
 def _count(number: int, noun: str) -> str:

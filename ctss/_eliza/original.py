@@ -17,7 +17,7 @@ from .source_maps import source_map
 from .taught import taught_script
 
 if TYPE_CHECKING:
-    from .._scripts import Script
+    from .._scripts.script import Script
 
 #: The replies that are not what the script's author meant, and what the visitor is told of each.
 MISFIRES = {

@@ -11,7 +11,7 @@ from .edition import Edition
 from .explain.explanation import Explanation
 
 if TYPE_CHECKING:
-    from .._scripts import Script
+    from .._scripts.script import Script
 
 WIDTH = 70  # of a typed line; the original reads 73 characters
 

@@ -19,7 +19,7 @@ from .program import WIDTH, Program, cleaned
 from .source_maps import source_map
 
 if TYPE_CHECKING:
-    from .._scripts import Script
+    from .._scripts.script import Script
 
 _WAIT = re.compile(r"\AW +\d+\.\d\n")
 

@@ -23,7 +23,7 @@ from .published import PUBLISHED
 from .record import Record
 
 if TYPE_CHECKING:  # an installed script needs no reader, and starts sooner without
-    from .._scripts import Script
+    from .._scripts.script import Script
 
 PROGRAMS = {program.version: program for program in (ORIGINAL, PUBLISHED)}
 OUR_SCRIPT = PUBLISHED.default_tape
@@ -99,7 +99,7 @@ class Selection:
 
 @cache
 def our_script() -> "Script":
-    from .._scripts import read_script
+    from .._scripts.script import read_script
 
     return read_script(data_folder("eliza_src") / f"tape.{OUR_SCRIPT}")
 
@@ -150,7 +150,7 @@ def select_recorded(edition: Edition | None, record: Record) -> Selection:
             f"That conversation used the script {record.script!r}, which was not saved with it. "
             "Give the script too, as with --script FILE."
         )
-    from .._scripts import parse_script
+    from .._scripts.script import parse_script
 
     if record.cards is None:
         return select(edition, record.version, parse_script(record.script_text, record.script))
@@ -173,7 +173,7 @@ def read_choice(choice: ScriptChoice) -> "Script | int | None":
         return choice
     if isinstance(choice, str) and choice.removeprefix("-").isdecimal():
         return int(choice)
-    from .._scripts import parse_script, read_script
+    from .._scripts.script import parse_script, read_script
 
     if isinstance(choice, str) and _is_text(choice):
         return parse_script(choice, "script")

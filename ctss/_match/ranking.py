@@ -9,7 +9,8 @@ from .._eliza.dialogues import Dialogues
 from .._eliza.selection import Selection, select, tapes, versions
 from .._eliza.template import template_for
 from .._errors import Error, ScriptError
-from .._scripts import Dictionary, Script, parse_script
+from .._scripts.model import Dictionary
+from .._scripts.script import Script, parse_script
 from .._version import VERSION
 from .assumptions import fewest
 from .shapes import BUILT_IN, MEMORY, NONE, squeezed

@@ -6,8 +6,7 @@ from dataclasses import dataclass
 from difflib import SequenceMatcher
 
 from .._letters import plain
-from .._scripts import Dictionary, Template
-from .._scripts.model import spaced
+from .._scripts.model import Dictionary, Template, spaced
 
 #: The 1965 program's own, which ours has too.
 _BUILT_IN = ("PLEASE CONTINUE", "HMMM", "GO ON PLEASE", "I SEE")

@@ -16,7 +16,7 @@ from .._eliza.record import Turn
 from .._eliza.running import RunningEliza
 from .._eliza.selection import Selection
 from .._errors import Error
-from .._scripts import Dictionary
+from .._scripts.model import Dictionary
 from .._slices import in_slices
 from .shapes import BUILT_IN, MEMORY, NONE, Shape, Shapes, letters_apart, squeezed
 from .transcript import Exchange

@@ -5,9 +5,9 @@ from dataclasses import asdict
 from typing import Any
 
 from .._errors import Error, ScriptError
-from .._scripts import Entry, FaultyScript, parse_script
-from .._scripts.model import Dictionary, spaced
-from .._scripts.problems import UNKNOWN_FORM, Refusal
+from .._scripts.model import Dictionary, Entry, spaced
+from .._scripts.problems import UNKNOWN_FORM, FaultyScript, Refusal
+from .._scripts.script import parse_script
 from .._scripts.text import text_of
 from .._scripts.written import WrittenEntry
 from .messages import MISUNDERSTOOD

@@ -237,7 +237,7 @@ class Page:
     def _do_match(self, request: messages.ToMatch) -> messages.Matched:
         from .._match import report  # most visitors never need it
         from .._match.match import match
-        from .._scripts import parse_script
+        from .._scripts.script import parse_script
         from . import library
 
         if len(own := request.get("scripts", [])) > _MOST_TO_MATCH:

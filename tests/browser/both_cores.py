@@ -8,7 +8,7 @@ from ctss._eliza.dialogue import Dialogue
 from ctss._eliza.dialogues import Dialogues
 from ctss._eliza.edition import Catalog, Edition
 from ctss._host import Host
-from ctss._scripts import parse_script
+from ctss._scripts.script import parse_script
 from ctss._supervisor import private
 from emu7094._conformance import runner
 from emu7094._conformance.reader import read_cases

@@ -10,7 +10,7 @@ from pathlib import Path
 import pytest
 
 import ctss
-from ctss._scripts import Script
+from ctss._scripts.script import Script
 
 HERE = Path(__file__).parent
 SCRIPT = "(HELLO) (MY = YOUR ((0 YOUR 0) (YOUR 3) (SO YOUR 3))) (NONE ((0) (GO ON)))"

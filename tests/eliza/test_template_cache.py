@@ -5,7 +5,7 @@ import pytest
 import ctss
 from ctss._eliza import template
 from ctss._home.conversation import Conversations
-from ctss._scripts import parse_script
+from ctss._scripts.script import parse_script
 
 LINES = ["My mother hates me.", "I am 25 years old", "Perhaps"]
 SCRIPT = "(HELLO) (SAY ((0 SAY 0) (3))) (NONE ((0) (NO)))"

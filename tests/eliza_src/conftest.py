@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 from ctss._eliza.bare import BareEliza
-from ctss._scripts import read_script
+from ctss._scripts.script import read_script
 
 SHARED = Path(__file__).resolve().parents[3] / "shared"
 

@@ -9,8 +9,8 @@ import pytest
 from ctss._eliza.bare import BareEliza
 from ctss._errors import ScriptError
 from ctss._paths import data_folder
-from ctss._scripts import read_script
 from ctss._scripts.cards import cells
+from ctss._scripts.script import read_script
 
 OUR_SCRIPT = data_folder("eliza_src") / "tape.300"
 ECHO = "(NONE ((0) (1)))"

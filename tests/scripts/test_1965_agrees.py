@@ -8,7 +8,7 @@ from itertools import product
 import pytest
 
 from ctss import ScriptError
-from ctss._scripts import check_script, parse_script
+from ctss._scripts.script import check_script, parse_script
 
 TOP = "(HELLO)(NONE ((0) (GO AHEAD)))"
 

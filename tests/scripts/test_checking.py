@@ -3,9 +3,9 @@
 import pytest
 from click.testing import CliRunner
 
-from ctss._cli.script import script as command
+from ctss._cli import main
 from ctss._errors import ScriptError
-from ctss._scripts import check_script, parse_script
+from ctss._scripts.script import check_script, parse_script
 
 TOP = "(HELLO)\n(NONE ((0) (GO AHEAD)))\n"  # so each case starts on line 3
 LATER = "\n(B ((0) (BEE)))\n()"
@@ -180,14 +180,14 @@ def test_every_faulty_entry_is_reported_but_the_message_stays_short():
 )
 def test_check_command(tmp_path, text, options, status, output):
     (tmp_path / "mine.txt").write_text(TOP + text)
-    result = CliRunner().invoke(command, ["check", str(tmp_path / "mine.txt"), *options])
+    result = CliRunner().invoke(main, ["script", "check", str(tmp_path / "mine.txt"), *options])
     assert result.exit_code == status
     assert output in result.stdout
 
 
 def test_a_form_that_needs_the_1966_program_has_no_errors_unless_the_other_is_named():
     def check(*options):
-        return CliRunner().invoke(command, ["check", "-", "--strict", *options], input="s/my/your/g")
+        return CliRunner().invoke(main, ["script", "check", "-", "--strict", *options], input="s/my/your/g")
 
     assert (check().exit_code, check().stdout) == (
         0,
@@ -200,23 +200,25 @@ def test_a_form_that_needs_the_1966_program_has_no_errors_unless_the_other_is_na
 
 
 def test_a_number_names_an_installed_script(home):
-    result = CliRunner().invoke(command, ["check", "200", "--version", "1965"])
+    result = CliRunner().invoke(main, ["script", "check", "200", "--version", "1965"])
     assert "(NEWKEY) is printed instead of obeyed" in result.stdout
     assert "200 can be played" in result.stdout
-    assert "no script 7. Choose from 100, 200, 300" in CliRunner().invoke(command, ["cards", "7"]).stderr
+    assert (
+        "no script 7. Choose from 100, 200, 300" in CliRunner().invoke(main, ["script", "cards", "7"]).stderr
+    )
 
 
 def test_with_no_ctss_only_our_script_has_a_number():
-    assert "300 can be played" in CliRunner().invoke(command, ["check", "300"]).stdout
-    assert "There is no script 200" in CliRunner().invoke(command, ["check", "200"]).stderr
+    assert "300 can be played" in CliRunner().invoke(main, ["script", "check", "300"]).stdout
+    assert "There is no script 200" in CliRunner().invoke(main, ["script", "check", "200"]).stderr
 
 
 def test_check_command_on_a_folder(tmp_path):
-    result = CliRunner().invoke(command, ["check", str(tmp_path)])
+    result = CliRunner().invoke(main, ["script", "check", str(tmp_path)])
     assert result.exit_code == 1
     assert "Cannot read the script" in result.stderr
 
 
 def test_cards_command_reads_a_pipe():
-    result = CliRunner().invoke(command, ["cards", "-"], input=TOP.lower())
+    result = CliRunner().invoke(main, ["script", "cards", "-"], input=TOP.lower())
     assert result.stdout == "(HELLO)\n(NONE\n  ((0)\n    (GO AHEAD)))\n()\n"

@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from ctss._scripts import check_script, parse_script
+from ctss._scripts.script import check_script, parse_script
 
 BAKERY = """\
 // A bakery (and its "regulars")

@@ -6,7 +6,7 @@ import re
 import pytest
 
 from ctss._eliza.bare import BareEliza
-from ctss._scripts import check_script, parse_script, read_script
+from ctss._scripts.script import check_script, parse_script, read_script
 
 
 @pytest.mark.parametrize(

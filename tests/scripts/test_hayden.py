@@ -9,8 +9,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from ctss import ScriptError
-from ctss._scripts import check_script, parse_script
 from ctss._scripts.problems import has_errors
+from ctss._scripts.script import check_script, parse_script
 
 HARBOUR = """\
 initial: Welcome to the harbour office.

@@ -5,7 +5,8 @@ from itertools import pairwise
 
 import pytest
 
-from ctss._scripts import Link, NewKey, Pre, Template, parse_script, read_script
+from ctss._scripts.model import Link, NewKey, Pre, Template
+from ctss._scripts.script import parse_script, read_script
 
 
 @pytest.fixture(scope="module")

@@ -7,20 +7,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from ctss._errors import ScriptError
-from ctss._scripts import (
-    Entry,
-    Link,
-    Memo,
-    NewKey,
-    OneOf,
-    Pre,
-    Rule,
-    Tagged,
-    Template,
-    check_script,
-    parse_script,
-    read_script,
-)
+from ctss._scripts.model import Entry, Link, Memo, NewKey, OneOf, Pre, Rule, Tagged, Template
+from ctss._scripts.script import check_script, parse_script, read_script
 
 GARDEN = """\
 (WELCOME TO THE CAFE GARDEN)

@@ -8,7 +8,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from ctss import ScriptError
-from ctss._scripts import check_script, parse_script
+from ctss._scripts.script import check_script, parse_script
 
 RULES = r"""
 # A gardener
