@@ -63,10 +63,12 @@ def put(
 
 def write(service: Service, user: str, words: dict[FileName, list[int]], paths: dict[FileName, Path]) -> None:
     if kept := service.write(user, words, {name: paths[name].name for name in words}):
-        warn(
-            f"What this replaced in {user.upper()} is kept. "
-            f"To go back to it: ctss put {user.lower()} {for_shell(kept)}"
-        )
+        say_kept(user, kept)
+
+
+def say_kept(user: str, kept: Path) -> None:
+    back = f"ctss put {user.lower()} {for_shell(kept)}"
+    warn(f"What this replaced in {user.upper()} is kept. To go back to it: {back}")
 
 
 def gather(given: tuple[Path, ...]) -> Iterator[Path]:

@@ -17,10 +17,10 @@ from .._errors import FileError
 from .._home import loading
 from .._home.ownership import connect
 from .._notices import progress, warn
-from .._paths import for_shell
 from .._saving import save
 from ._paths import UserPath
 from .get import matching, parse_name
+from .put import say_kept
 
 _TAPE = click.argument("path", metavar="TAPE", type=UserPath(dir_okay=False))
 
@@ -48,10 +48,7 @@ def load(path: Path, user: str | None) -> None:
     with connect() as service:
         for account, directory in loading.plan(service, contents, user, str(path)).items():
             for kept in loading.load(service, account, directory):
-                warn(
-                    f"What this replaced in {account.name} is kept. "
-                    f"To go back to it: ctss put {account.name.lower()} {for_shell(kept)}"
-                )
+                say_kept(account.name, kept)
             for line in _described(directory):
                 click.echo(f"{account.name:6}  {line}")
 

@@ -16,6 +16,7 @@ from emu7094 import decode_text
 
 from .._errors import FileError
 from .._notices import progress
+from .._paths import read_at_most
 from . import codes, documents, text
 from .accounts import DISK_QUOTA
 from .layout import DATA
@@ -30,11 +31,7 @@ _LARGEST = 24 * 10**6  # bytes; a full account's words in octal take nearly that
 
 
 def read_host_file(path: Path) -> bytes:
-    try:
-        with path.open("rb") as file:
-            data = file.read(_LARGEST + 1)
-    except OSError as error:
-        raise FileError(f"Cannot read {path}: {error.strerror}. Check the name.") from None
+    data = read_at_most(path, _LARGEST)
     _check_size(len(data) <= _LARGEST, str(path))
     return data
 

@@ -15,6 +15,7 @@ from emu7094 import decode_text
 from .._csv import Word, csv_row
 from .._errors import FileError
 from .._line import LONGEST_LINE
+from .._paths import read_at_most
 from .change import Change
 from .explain.card import reasons
 
@@ -115,11 +116,7 @@ class Record:
 
     @classmethod
     def read(cls, path: Path) -> Self:
-        try:
-            with path.open("rb") as file:
-                data = file.read(_MOST_BYTES + 1)
-        except OSError as error:
-            raise FileError(f"Cannot read {path}: {error.strerror}. Check the path.") from None
+        data = read_at_most(path, _MOST_BYTES)
         if len(data) > _MOST_BYTES:
             raise FileError(f"{path} is over {_MOST_BYTES // 10**6} MB, too large to resume. {_CURE}")
         try:

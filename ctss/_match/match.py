@@ -9,7 +9,7 @@ from emu7094 import decode_text
 from .._eliza.dialogues import Dialogues
 from .._eliza.selection import ScriptChoice, read_choice
 from .._errors import FileError
-from .._paths import user_path
+from .._paths import read_at_most, user_path
 from . import report
 from .ranking import Data, rank
 from .transcript import MOST_BYTES, read_transcript
@@ -65,9 +65,4 @@ def match(
 
 
 def read_file(path: str | os.PathLike[str]) -> bytes:
-    """Up to one byte past the limit."""
-    try:
-        with user_path(path).open("rb") as file:
-            return file.read(MOST_BYTES + 1)
-    except OSError as error:
-        raise FileError(f"Cannot read {path}: {error.strerror}. Check the path.") from None
+    return read_at_most(user_path(path), MOST_BYTES)

@@ -1,6 +1,5 @@
 """A ranking as something to cite: a table for the terminal, and one page of HTML with its figure."""
 
-from collections.abc import Iterator
 from html import escape
 from urllib.parse import quote
 
@@ -38,14 +37,12 @@ samp { font: 9pt monospace; white-space: pre-wrap } small { display: block; colo
 """
 
 
-def _rows(ranking: Data) -> Iterator[tuple[str, ...]]:
+def table(ranking: Data) -> list[tuple[str, ...]]:
+    rows: list[tuple[str, ...]] = [_COLUMNS]
     for one in ranking["candidates"]:
         counts = one["matched_as_typed"], one["first_difference"] or "none", *one["differences"].values()
-        yield str(one["rank"]), title(one), f"{one['matched']} of {one['turns']}", *map(str, counts)
-
-
-def table(ranking: Data) -> list[tuple[str, ...]]:
-    return [_COLUMNS, *_rows(ranking)]
+        rows.append((str(one["rank"]), title(one), f"{one['matched']} of {one['turns']}", *map(str, counts)))
+    return rows
 
 
 def _provenance(ranking: Data) -> str:
@@ -118,7 +115,7 @@ def as_svg(ranking: Data) -> str:
 def as_html(ranking: Data) -> str:
     """It loads nothing, and runs nothing."""
     heading, figure = escape(f"Which ELIZA wrote {ranking['transcript']['name']}?"), as_svg(ranking)
-    body = "".join(f"<tr>{''.join(f'<td>{escape(cell)}' for cell in row)}" for row in _rows(ranking))
+    body = "".join(f"<tr>{''.join(f'<td>{escape(cell)}' for cell in row)}" for row in table(ranking)[1:])
     left_out = (f"Left out: {title(one)}. {one['reason']}" for one in ranking["left_out"])
     return f"""<!doctype html>
 <html lang="en"><meta charset="utf-8"><meta name="viewport" content="width=device-width">

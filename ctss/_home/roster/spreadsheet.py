@@ -11,6 +11,7 @@ from emu7094 import decode_text
 
 from ..._csv import unmarked
 from ..._errors import FileError
+from ..._paths import read_at_most
 
 MOST_PEOPLE = 500
 _MOST_BYTES = 1_000_000
@@ -39,8 +40,7 @@ class Person:
 
 
 def read_roster(path: Path) -> list[Person]:
-    with path.open("rb") as file:
-        data = file.read(_MOST_BYTES + 1)
+    data = read_at_most(path, _MOST_BYTES)
     if data.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")):
         raise FileError(f"{path} is in a spreadsheet's own format. Save it as CSV, and give that.")
     if len(data) > _MOST_BYTES:
