@@ -69,8 +69,8 @@ def _copy_output(line: Line) -> State:
     while True:
         output = line.read(0.1)
         click.echo(output.text, nl=False)
-        if output.notice:
-            warn(f"[{output.notice}]")
+        for note in filter(None, (output.notice, output.refusal)):
+            warn(f"[{note}]")
         if output.state is not State.BUSY:
             return output.state
 

@@ -262,3 +262,11 @@ def test_login_in_the_terminal_from_a_pipe(home, command):
     printed = command("login", "guest", typing="system\nmad hello\nloadgo hello\n").stdout
     assert "HELLO WORLD" in printed
     assert "LOGGED OUT" in command("login", typing="login visitor\nlogout\nlistf\n").stdout
+
+
+def test_login_in_the_terminal_says_why_a_line_was_not_typed(home, invoke, monkeypatch):
+    def full(*_):
+        raise ctss.FullError("Every visitor's account is in use.")
+
+    monkeypatch.setattr("ctss._home.logins.Logins.lend_visitor", full)
+    assert "[Every visitor's account is in use.]" in invoke("login", "visitor").stderr
