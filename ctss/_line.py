@@ -27,9 +27,8 @@ class Output:
     state: State  # once the text is printed; BUSY while any typing is still queued
     work: int = 0  # roughly the instructions run for this line since it last took typing
     notice: str = ""  # from the host, not from the guest
-    refusal: Error | None = None  # why the host did not type the last line
+    refusal: Error | None = None  # why the host did not type the last line, or did not store its work
     is_news: bool = True  # false if the wait ran out first
-    is_unsaved: bool = False  # true if the host could not store what the command changed; see the notice
 
 
 class Line(Protocol):

@@ -33,10 +33,10 @@ class Typist:
             output = self.line.read(0.1)
             self.printed += output.text
             self.state = output.state
-            if output.is_unsaved:
-                raise DiskError(output.notice + self._last_words)
             if output.notice:
                 progress(output.notice)
+            if isinstance(output.refusal, DiskError):  # the command may have run
+                raise DiskError(f"{output.refusal}{self._last_words}")
             if output.refusal:
                 raise output.refusal
             if self.state is not State.BUSY:

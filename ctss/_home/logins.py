@@ -230,22 +230,17 @@ class CtssLine:
     def read(self, timeout: float | None = None) -> Output:
         output = self._line.read(timeout)
         self._recent = self._recent[-200:] + output.text
-        if "ALREADY LOGGED IN" in output.text and not output.is_unsaved:
+        if "ALREADY LOGGED IN" in output.text:
             output = replace(output, notice=_TAKEN)
         if output.state is State.BUSY:
             return output
         recent, self._recent = self._recent, ""
-        if (
-            output.state is State.COMMAND
-            and quotas.LEFT_TEMPORARY in recent.upper()
-            and not output.is_unsaved
-        ):
+        if output.state is State.COMMAND and quotas.LEFT_TEMPORARY in recent.upper() and not output.refusal:
             self._do(partial(self._rescue_file, output.text))
             return Output("", State.BUSY, output.work)
         told, self._after_chores = self._after_chores, Output("", State.BUSY)
-        return replace(
-            output, text=told.text + output.text, notice=output.notice or told.notice, refusal=told.refusal
-        )
+        notice, refusal = output.notice or told.notice, output.refusal or told.refusal
+        return replace(output, text=told.text + output.text, notice=notice, refusal=refusal)
 
     def _rescue_file(self, ready_line: str) -> None:
         self._after_chores = Output(ready_line, State.BUSY)

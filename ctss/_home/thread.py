@@ -89,7 +89,7 @@ class SharedLine:
             output = self.call.read()
             if self._saving and self._saving.done() and output.state is not State.BUSY:
                 saving, self._saving = self._saving, None
-                output = replace(output, notice=_UNSAVED, is_unsaved=True) if saving.result() else output
+                output = replace(output, refusal=DiskError(_UNSAVED)) if saving.result() else output
         if self.call.is_held:
             self._wake()
         return output
