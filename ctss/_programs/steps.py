@@ -22,6 +22,11 @@ PRODUCTS = ("BSS", "ABS", "BCD", "SYMTB")  # of a compilation
 _SAVED_HEADER = 36  # words, before a SAVED file's core
 _TIMES = re.compile(r"^(W +\d+\.\d|R \d*\.\d+\+\d*\.\d+)$\n?", re.MULTILINE)
 _CHORES = ("DELETE", "UPDATE", "RQUEST")  # RUNCOM carries on, whatever these say
+#: Its saved core has TSLIB1's APPEND and that routine's messages. Built with its own APPEND MAD, it works.
+_BROKEN_APEND = (
+    "The fault is in the kit's APEND and APENDA, which were loaded with the library's routine APPEND in "
+    "place of their own, and always fail. Join the files with COMBIN or ARCHIV, or leave that command out."
+)
 
 
 def check_cards(program: Program) -> None:
@@ -132,7 +137,9 @@ def _check_compiled(workspace: Workspace, program: Program, commands: Commands, 
 
 def _stopped(workspace: Workspace, program: Program, command: str, printed: str) -> BuildError:
     if not (said := load_error(printed)):
-        return _failed(f"The build stopped at `{command}`.", [], "\n".join(printed.splitlines()[-8:]))
+        is_apend = command.startswith("APEND") and "BUFFER NOT DIMENSIONED" in printed
+        last = printed.splitlines()[-8:] + [_BROKEN_APEND] * is_apend
+        return _failed(f"The build stopped at `{command}`.", [], "\n".join(last))
     # The loader is the authority, so only what bears on its complaint is shown.
     about = {word for line in printed.splitlines() if line.startswith(" NEED") for word in line.split()}
     found = [

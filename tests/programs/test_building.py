@@ -298,6 +298,16 @@ def test_the_command_at_which_a_runcom_stopped_is_named(home, invoke, tmp_path):
     assert "stopped at `PRINT NO SUCH`" in invoke("build", app, status=1).stderr
 
 
+def test_the_kits_broken_apenda_is_explained_with_a_cure_that_works(home, invoke, tmp_path):
+    make = "mad a (list)\n{}\nload a\nsave a\n"
+    app = folder(tmp_path, "app", a_mad=saying("HI"), make_runcom=make.format("apenda all bcd * a"))
+    said = invoke("build", app, status=1).stderr
+    assert "stopped at `APENDA ALL BCD * A`" in said and "fault is in the kit's APEND" in said
+    (app / "make.runcom").write_text(make.format("combin * all bcd a"))
+    invoke("build", app)
+    assert "$HI$" in invoke("get", "app", "all.bcd").stdout
+
+
 def test_a_failed_command_is_a_failing_status_and_a_programs_words_are_not(home, invoke, tmp_path):
     said = invoke("run", "guest", "runoff nosuch", "listf", status=1)
     assert "FILES" in said.stdout and "'runoff nosuch' failed" in said.stderr
