@@ -155,6 +155,8 @@ class Compiler:
         for place, flags in flagged.items():
             if flags == "TD":  # a routine's argument is written so, as in TXH LIST
                 continue
+            if flags == "M" and place in cards and fap_fields(cards[place])[0].startswith("MACRO"):
+                continue  # it takes the place of an operation, such as CALL, and FAP allows that
             message = ", ".join(f"{(_FAP_ERRORS | _FAP_WARNINGS).get(f, 'flag')} ({f})" for f in flags)
             words = [symbol for symbol in named[place] if symbol not in defined] if "U" in flags else []
             meant = [other for word in words for other in (as_number(word), *names.nearest(word))]

@@ -308,6 +308,14 @@ def test_the_kits_broken_apenda_is_explained_with_a_cure_that_works(home, invoke
     assert "$HI$" in invoke("get", "app", "all.bcd").stdout
 
 
+def test_a_macro_that_replaces_an_operation_is_not_blamed_for_another_fault(home, invoke, tmp_path):
+    source = "CALL\tMACRO\tSUB\n\tTSX\tSUB,4\nCALL\tEND\n\tCALL\t$EXIT\n\tEND\n"
+    app = folder(tmp_path, "app", a_fap=source, make_runcom="fap a\nfap lost\n")
+    assert "(M)" not in invoke("check", app).stdout
+    said = invoke("build", app, status=1).stderr
+    assert "LOST    FAP NOT FOUND" in said and "(M)" not in said
+
+
 def test_a_failed_command_is_a_failing_status_and_a_programs_words_are_not(home, invoke, tmp_path):
     said = invoke("run", "guest", "runoff nosuch", "listf", status=1)
     assert "FILES" in said.stdout and "'runoff nosuch' failed" in said.stderr
