@@ -7,6 +7,7 @@ from collections import deque
 import pytest
 
 import ctss
+import emu7094
 from ctss._page.think.turn import WatchedTurn
 
 LINES = [
@@ -85,3 +86,11 @@ def test_a_keyword_that_the_search_misses_is_explained(system):
     doctor = system.eliza(200)
     doctor.say("Machines")
     assert "comes to `MACHINE`" in story(doctor, 1) and "misses the script's `MACHINES`" in story(doctor, 1)
+
+
+def test_a_first_conversation_says_nothing_of_the_map_that_explains_it(home, invoke, tmp_path, monkeypatch):
+    emu7094.Machine()  # so that the core is not compiled again for the empty cache
+    monkeypatch.setenv("EMU7094_CACHE", str(tmp_path / "cache"))
+    result = invoke("eliza", "--version", "1966", "--why", typing="Men are all alike.\n")
+    assert "template" in result.stdout
+    assert len(result.stderr.splitlines()) == 1, result.stderr

@@ -12,7 +12,6 @@ from ..._disk.filesystem import Entry, FileSystem
 from ..._disk.names import FileName, Folder
 from ..._disk.sources import READ_COLUMNS, Source, read_source
 from ..._errors import Error, FileError
-from ..._notices import progress
 from ..._supervisor import private
 from ..._supervisor.private import PrivateCtss
 from ..decks import Deck, read_decks
@@ -101,7 +100,6 @@ class Directory:
 
     @cached_property
     def _ctss(self) -> PrivateCtss:
-        progress(f"Compiling listings of {self.folder.name}'s sources, on a copy of the system")
         return private.log_in(self._disks, self._now, self.user)
 
 

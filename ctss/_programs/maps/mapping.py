@@ -18,6 +18,7 @@ from ..._disk.names import PROBLEM, FileName, Folder
 from ..._disk.orders import PORTER
 from ..._errors import AccountError, FileError
 from ..._host import Host
+from ..._notices import progress
 from ..._slices import pause
 from ..decks import MAIN, Deck
 from .directory import Directory
@@ -54,6 +55,8 @@ def map_program(disks: Disks, user: str, program: str, host: Host, only_main: bo
                     )
     if kept := host.read_cache(key := f"map {digest.hexdigest()} {only_main}"):
         return SourceMap.from_json(kept.decode())
+    if not only_main:  # which is quick, and is wanted in the middle of a conversation
+        progress(f"Matching {name} with its sources, on a copy of the system")
     made = _Mapper(core, directories, program).map(only_main)
     host.write_cache(key, made.to_json().encode())
     return made
