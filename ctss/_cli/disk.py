@@ -69,7 +69,7 @@ def restore(file: Path | None, as_installed: bool) -> None:
 @click.argument("file", type=UserPath(dir_okay=False))
 @click.option("--replace", "--force", is_flag=True, help="Write over FILE if it exists.")
 def backup(file: Path, replace: bool) -> None:
-    """Copy the disks to FILE, for `ctss disk restore FILE`. CTSS may be running."""
+    """Copy the disks and reels to FILE, for `ctss disk restore FILE`. CTSS may be running."""
     from .._home.install.moving import back_up
 
     with connect(briefly=True) as service:  # which writes nothing, so the system's disk may be full

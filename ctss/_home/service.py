@@ -256,6 +256,7 @@ class Service:
         return self.add_users({name: password}, privileges)
 
     def add_users(self, passwords: Mapping[str, str], privileges: int) -> int:
+        self._withdraw_orphans()  # a restore or a second install can leave some
         inherited = users.add(self._system, passwords, privileges) if passwords else 0
         self._system.save()
         return inherited
@@ -266,12 +267,16 @@ class Service:
 
     def remove_user(self, name: str, delete_files: bool) -> int:
         left = users.remove(self._system, name, delete_files)
-        directories = {folder.name for folder in self._system.look(self._system.files.folders)}
-        for reel in self.reels() if self._system.reels else ():
-            if reel.name1 not in directories:  # or the next account of that name could mount it
-                self._withdraw(reel)
+        self._withdraw_orphans()
         self._system.save()
         return left
+
+    def _withdraw_orphans(self) -> None:
+        """The reels of a directory that is gone, or the next account of its name could mount them."""
+        directories = {folder.name for folder in self._system.look(self._system.files.folders)}
+        for reel in self.reels() if self._system.reels else ():
+            if reel.name1 not in directories:
+                self._withdraw(reel)
 
     def left_behind(self) -> dict[str, int]:
         return users.left_behind(self._system)

@@ -14,12 +14,15 @@ Only disks.sqlite is ever opened where it lies. The other stores are backups, an
 SQLite ties a log to a store by name alone, so an opened backup would leave one for its successor.
 """
 
+import base64
 import hashlib
 import json
 import os
 import platform
+import re
 import shutil
 import tempfile
+import zlib
 from collections.abc import Iterator, Mapping
 from contextlib import closing, contextmanager, suppress
 from datetime import datetime
@@ -35,11 +38,12 @@ from .._disk.layout import open_disks
 from .._errors import HOW_TO_INSTALL, DiskError, NotInstalledError
 from .._notices import warn
 from .._paths import user_path
-from .._saving import PRIVATE
+from .._saving import PRIVATE, drafted
 
 FORMAT = 1  # of the labels and of the folder
 DISK_EDITOR = "dskedt"  # the name of its tape
 RUNNING = "running"  # a label, set from before a boot until after a clean shutdown
+_REEL = "reel "  # with a file's name in reels/, the label in which a backup holds that file
 _LOGS = ("-wal", "-shm", "-journal")  # what SQLite adds to a store's name
 
 
@@ -218,6 +222,7 @@ class Storage:
         """Go back to the last clean disks, or to others that were kept."""
         if source is not None and user_path(source) != self.last_clean:
             with self.backup(user_path(source)) as disks:
+                self._unpack_reels(disks, source)
                 return self.replace(disks)
         try:
             with self.backup(self.last_clean) as disks:
@@ -229,6 +234,36 @@ class Storage:
             ]:
                 warn(f"`ctss disk restore FILE` can go back to {' or '.join(map(str, others))}.")
             raise error from None
+
+    def pack_reels(self, backup: Disks) -> None:
+        with self.explained():
+            for path in self.reels.glob("[!.]*.*.tap"):
+                backup.labels[_REEL + path.name] = base64.b64encode(zlib.compress(path.read_bytes())).decode()
+            backup.save()
+
+    def _unpack_reels(self, backup: Disks, source: Path) -> None:
+        """A reel that has changed since the backup is kept, and one that is newer stays."""
+        labels = [label for label in backup.labels if re.fullmatch(rf"{_REEL}[^/\\:]+\.tap", label)]
+        try:
+            reels = {
+                self.reels / label.removeprefix(_REEL): zlib.decompress(
+                    base64.b64decode(backup.labels.pop(label))
+                )
+                for label in labels
+            }
+        except (ValueError, zlib.error):
+            raise DiskError(
+                f"A reel in {source} is damaged. Use another backup. Nothing was changed."
+            ) from None
+        for path, data in reels.items():
+            self.reels.mkdir(mode=0o700, exist_ok=True)
+            if path.exists() and (present := path.read_bytes()) != data:
+                kept = self.keep_files("reels", {path.name: present})
+                warn(
+                    f"The reel {path.stem} has changed since that backup, and is kept as {kept / path.name}."
+                )
+            with drafted(path, PRIVATE) as draft:
+                draft.write_bytes(data)
 
     def keep_tape(self, disks: Disks, name: str, source: Path) -> None:
         with self.explained():

@@ -156,3 +156,30 @@ def test_a_removed_accounts_reels_do_not_pass_to_its_successor(home, invoke):
     invoke("user", "remove", "anna", "--delete-files")
     assert invoke("tape", "reels").stdout == ""
     assert len(list(home.glob("kept/*anna.r1.tap"))) == 1
+
+
+def test_a_backup_holds_the_reels_and_a_restore_keeps_those_that_it_replaces(home, invoke, tmp_path):
+    invoke("tape", "offer", "guest", "r1")
+    invoke("run", "guest", *WRITE)
+    invoke("disk", "backup", backup := tmp_path / "monday.sqlite")
+    invoke("run", "guest", "mount r1 1 ring", "label 1", "other")
+    relabelled = (home / "reels" / "guest.r1.tap").read_bytes()
+    assert "guest.r1 has changed" in invoke("disk", "restore", backup).stderr
+    assert [path.read_bytes() for path in home.glob("kept/*/guest.r1.tap")] == [relabelled]
+    shutil.rmtree(home / "reels")
+    invoke("disk", "restore", backup)
+    assert "HELLO WORLD" in invoke("run", "guest", *READ).stdout
+    invoke("tape", "withdraw", "guest", "r1")
+    invoke("disk", "backup", later := tmp_path / "tuesday.sqlite")
+    invoke("disk", "restore", later)
+    assert invoke("tape", "reels").stdout == ""
+
+
+def test_the_reels_of_an_account_that_a_restore_removed_do_not_pass_to_its_successor(home, invoke, tmp_path):
+    invoke("disk", "backup", backup := tmp_path / "monday.sqlite")
+    invoke("user", "add", "anna")
+    invoke("tape", "offer", "anna", "r1")
+    invoke("disk", "restore", backup)
+    invoke("user", "add", "anna")
+    assert invoke("tape", "reels").stdout == ""
+    assert len(list(home.glob("kept/*anna.r1.tap"))) == 1

@@ -25,6 +25,7 @@ def back_up(service: Service, storage: Storage, path: Path, overwrite: bool) -> 
     if path.exists() and not overwrite:
         raise Error(f"{path} is there already. Choose another name, or add --replace.")
     disks = service.saved_copy()
+    storage.pack_reels(disks)  # afterwards, so that no directory names a file that is not yet on its tape
     with drafted(path, PRIVATE) as draft:
         try:
             disks.copy_to(draft)
