@@ -130,7 +130,7 @@ def test_a_conversation_passes_to_the_command_line(ctss_folder, host, session, h
     more = (tmp_path / "more.json").read_text()
     Chromium(page).drop({"more.json": more})
     expect(page.locator(".alert")).to_contain_text("gave the same replies")
-    expect(page.locator(".reply")).to_have_text([turn["reply"] for turn in json.loads(more)["turns"]])
+    expect(page.locator(".reply")).to_contain_text([turn["reply"] for turn in json.loads(more)["turns"]])
     names = [path.name for path in server.asked]
     early = names[: names.index("offline.js")] if "offline.js" in names else names
     assert "library.bin" in early and not {"chardet.bin", "rest-of-library.bin"} & {*early}

@@ -24,7 +24,7 @@ def follow(page, data):
 def test_a_copied_link_opens_at_its_turn_for_someone_else(either_site, session):
     page = session(either_site)
     start(page)
-    replies = [say(page, line).inner_text() for line in ("My dog is ill", "<b>Why</b> me?", "Yes")]
+    replies = [say(page, line).text_content() for line in ("My dog is ill", "<b>Why</b> me?", "Yes")]
     page.locator(".reply").nth(1).click()
     page.get_by_role("button", name="Link", exact=True).click()
     link = page.get_by_role("link", name="Here it is").get_attribute("href")
