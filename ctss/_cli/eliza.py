@@ -150,7 +150,7 @@ def _introduce(doctor: Conversation, keys: Keys) -> None:
     except ScriptError as error:  # an old record's script, which still shows its turns
         return warn(str(error))
     if selection.warning:
-        origin = "" if selection.account else f" It was {selection.origin}."
+        origin = "" if selection.account or selection.change else f" It was {selection.origin}."
         warn(f"{selection.warning}{origin} Script {doctor.script}.")
     elif doctor.system != "ctss":
         progress(f"{bare.NOTICE} Script {doctor.script}.")

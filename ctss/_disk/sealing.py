@@ -5,6 +5,7 @@ from dataclasses import replace
 
 from emu7094 import Disks
 
+from .._slices import pause
 from . import accounts
 from .filesystem import MASTER, OWN_FILES, FileSystem
 from .layout import DISK_TRACKS, DRUM, LOADER_TRACKS, Place, open_disks
@@ -29,6 +30,7 @@ def only_files(disks: Disks) -> Disks:
     for track in range(LOADER_TRACKS):
         copy.track(0, 0, track, changing=True)[:] = disks.track(0, 0, track)
     for place, data in _records(files):
+        pause()
         used = 3 + len(data)  # two pointers and a count come first
         place.words(copy, changing=True)[:used] = place.words(disks)[:used]
     copy.labels = dict(disks.labels)

@@ -16,6 +16,7 @@ from .._disk.sealing import sealed
 from .._disk.sources import LANGUAGES, READ_COLUMNS
 from .._errors import BuildError, NotInstalledError
 from .._host import Host
+from .._notices import unheard
 from .._programs import steps
 from .._programs.failures import LOADERS
 from .._programs.program import MAKE, Program, inserted_files
@@ -106,6 +107,7 @@ class Workshop:
         key = self, version, json.dumps(change, sort_keys=True)
         return STORE.made(key, partial(self._build, version, change), _SIZE)
 
+    @unheard()
     def _build(self, version: int | None, change: Change) -> Product:
         program, start = self.program(version, change), self.start(version)
         workspace, before = start.workspace.scratch(), start.workspace.directory()

@@ -6,6 +6,7 @@ import { adviceFor } from "../../ctss/_page/static/advice.js";
 import * as conversation from "../../ctss/_page/static/conversation.js";
 import { Operator } from "../../ctss/_page/static/operator.js";
 import * as plainLine from "../../ctss/_page/static/plainline.js";
+import * as programs from "../../ctss/_page/static/programs.js";
 import * as scripts from "../../ctss/_page/static/scripts.js";
 import * as sheets from "../../ctss/_page/static/sheets.js";
 import { BLANK, goOnline, set } from "../../ctss/_page/static/state.js";
@@ -344,4 +345,26 @@ test("a kiosk shows nothing that was stored, and stores and deletes nothing", as
   await page.talk("other");
   assert.deepEqual(sheets.all(page.store.state).map(sheets.lines), [["other"]]);
   assert.equal(JSON.stringify([page.tab, page.computer]), before);
+});
+
+test("a draft is sent as the lines that differ, from which it is made again", () => {
+  const sources = { files: { "a.mad": [..."ABCDEFGH"], "b.mad": ["B"] }, library: [] };
+  let seed = 1;
+  const random = (n) => {
+    seed = (seed * 48271) % 2147483647;
+    return seed % n;
+  };
+  for (let round = 0; round < 300; round++) {
+    const lines = sources.files["a.mad"].flatMap(
+      (line) => [[line], [line], [], [line, "X"], ["", "A"]][random(5)],
+    );
+    const draft = {
+      version: 1965,
+      files: { "a.mad": programs.textOf([...lines, "Z"]), "b.mad": null, "c.fap": "C\n" },
+    };
+    assert.deepEqual(programs.draftOf(1965, programs.changeOf(draft, sources), sources), draft);
+  }
+  const files = { "a.mad": "a  \nb\nx\nd\ne\nf\ng\nh", "b.mad": "b\n" };
+  assert.deepEqual(programs.changeOf({ files }, sources), { "a.mad": [[2, 3, ["X"]]] });
+  assert.equal(programs.inColumns("a.fap", "L\tCLA\tX\r\n\tEND"), "L      CLA     X\n       END");
 });

@@ -95,6 +95,36 @@ def test_our_eliza_is_changed_and_plays_a_script_that_was_installed_later(ctss_s
 MORE = "\tEXTERNAL FUNCTION (X)\n\tENTRY TO MORE.\n\tFUNCTION RETURN X\n\tEND OF FUNCTION"
 
 
+@pytest.mark.parametrize(("version", "file"), [(1965, "eliza.mad"), (1966, "doctor.mad")])
+@pytest.mark.parametrize(
+    "statements",
+    [
+        "PRINT COMMENT $WHY$",
+        "EXECUTE EXIT.",
+        "KEY = KEY + 1\n\tOUTPUT = 77777K\n\tTEST = -1",
+        "K(-40000) = 1",
+    ],
+)
+def test_any_program_may_stand_in_an_elizas_place(ctss_site, version, file, statements):
+    """No request fails with a traceback, though nothing is where the host looks for it."""
+    source = (
+        f"\tNORMAL MODE IS INTEGER\n\tDIMENSION K(1)\n{READ}\n{READ.replace('R', 'S', 1)}\n\t{statements}"
+    )
+    source += "\n\tTRANSFER TO S\n\tVECTOR VALUES F = $A6*$\n\tEND OF PROGRAM"
+    page, runcom = ctss_site.call(), ["MAD " + file[:-4], "LOAD " + file[:-4], "SAVE " + file[:-4]]
+    old = page.ask("sources", version=version)["files"]
+    new = {file: source.split("\n"), "make.runcom": runcom}
+    page.start(version, tape=100, change={name: [[0, len(old[name]), new[name]]] for name in new})
+    for line in ("I am sad", "+"):
+        answer = page.ask("type", text=line)
+        assert "error" in answer or not answer["turn"].get("why")
+    assert page.ask("think", turn=1).keys() & {"frames", "error"}
+    assert page.ask("taught").keys() & {"text", "error"}
+
+
+READ = "R\tREAD FORMAT F, X"
+
+
 def test_the_compilers_errors_stand_at_their_lines(ctss_site):
     page = ctss_site.call()
     built = page.ask("build", **own(sums_mad=SUMS.replace("SUM + N", "SUM + (N")))
@@ -121,6 +151,11 @@ def test_a_program_is_run_both_ways_on_any_server(ctss_site):
     assert move("back-continue") == ("breakpoint", 5, "5", ["5"])
     reason, _, total, paper = move("continue", lines=["  5", "  0"], breakpoints=[])
     assert (reason, total, paper[:4]) == ("exit", "5", ["5", "5", "0", "5"])
+
+
+def test_nothing_of_a_visitors_is_logged(ctss_site, caplog):
+    assert ctss_site.call().ask("build", **own(sums_mad=SUMS, secret_text="~"))["is_built"]
+    assert "secret" not in caplog.text
 
 
 def test_a_loop_gives_the_page_its_turn(ctss_site):

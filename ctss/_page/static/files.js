@@ -13,6 +13,7 @@ import { readRecord } from "./upgrades.js";
 
 const MOST_SAVED_BYTES = 64e6;
 const SOURCE = /\.(mad|fap|runcom)$/i;
+const MENUS_ONLY = ["match", "workshop"]; // views in which a dropped script only joins the menus
 const NOT_SAVED = "It is not a saved conversation, or has been cut short. Give a file that Save JSON wrote.";
 
 /** @typedef {{ key: string, script: OpenedScript }} Taken */
@@ -128,10 +129,11 @@ export function takeFiles(page, receivers, { match, workshop }) {
       await attempt(file, async () => {
         if (/\.json$/i.test(file.name) || /^\s*\{\s*"/.test(await file.slice(0, 100).text()))
           return (route.view === "match" ? transcripts : records).push(file);
-        if (site.workshop && site.ctss && (SOURCE.test(file.name) || route.view === "workshop"))
-          return sources.push({ name: file.name, text: await textIn(page, file) });
-        const taken = await takeScript(page, file);
-        return taken ? scripts.push(taken) : transcripts.push(file);
+        const isSource = site.workshop && site.ctss && SOURCE.test(file.name);
+        const taken = !isSource && (await takeScript(page, file));
+        if (taken) return scripts.push(taken);
+        if (!isSource && route.view !== "workshop") return transcripts.push(file);
+        return sources.push({ name: file.name, text: await textIn(page, file) });
       });
     }
     for (const file of records)
@@ -149,7 +151,8 @@ export function takeFiles(page, receivers, { match, workshop }) {
           );
         });
       });
-    const shown = resumed.length || transcripts.length || route.view === "match" ? [] : showScripts(scripts);
+    const staysPut = resumed.length + transcripts.length + sources.length || MENUS_ONLY.includes(route.view);
+    const shown = staysPut ? [] : showScripts(scripts);
     for (const { key, script } of scripts.filter(({ key }) => !shown.includes(key))) {
       const topic = `file ${title(key)}`;
       if (script.dictionary)

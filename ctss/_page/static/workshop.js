@@ -108,7 +108,9 @@ export class Workshop {
     const keys = [sheet && (await this.#keyOfSheet(sheet)), program, this.#key, `${site.versions[0]}`];
     const key = keys.find((one) => one && programOf(store.state, one)) || "nothing";
     const { version } = programOf(store.state, key) ?? STARTS.nothing;
-    const sources = version ? await library.sources(version) : NO_SOURCES;
+    if (key !== this.#key) fill($("shop-opening"), "Reading the sources from CTSS’s disks…");
+    const reading = version ? library.sources(version) : Promise.resolve(NO_SOURCES);
+    const sources = await reading.finally(() => fill($("shop-opening")));
     if (route !== store.state.route) return;
     if (key !== this.#key) this.#open(key, version);
     this.#sources = sources;

@@ -20,6 +20,7 @@ from ..._errors import Error
 from ..._host import Host
 from ..._letters import plain
 from ..._line import check_typable
+from ..._notices import unheard
 from ..._store import Checkpoints
 from ..messages import LONGEST_INPUT, MISUNDERSTOOD, Mark, Message, Run
 from .turn import MOVES, WORK_TO_OPEN
@@ -64,6 +65,7 @@ class _Printing:
 
 
 class WatchedRun:
+    @unheard()
     def __init__(self, product: Product, host: Host) -> None:
         arguments = [str(PUBLISHED.default_tape)] * (product.account == PUBLISHED.account)
         begun = start(product.disks, product.account, product.name, host, arguments)
