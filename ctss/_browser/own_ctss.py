@@ -63,6 +63,7 @@ class OwnCtss:
         self._lamps, self._printing = Lamps(), Bucket(0, CHARACTERS_A_SECOND)
         self._recent = ""  # the end of what has been printed since the last ready line
         self._save_at: float | None = None
+        self._is_used = False  # until then there is nothing of the visitor's to save
 
     def _booted(self) -> RunningCtss:
         if not self._ctss:
@@ -86,7 +87,8 @@ class OwnCtss:
 
     def _save(self) -> None:
         self._save_at = None
-        self._store(self.backup())
+        if self._is_used:
+            self._store(self.backup())
 
     # The line
 
@@ -175,14 +177,13 @@ class OwnCtss:
         self._recent, self._save_at = self._recent[-200:] + output.text, now + _QUIET
         if output.state is not State.COMMAND:
             return output
+        self._is_used |= bool(user := self._user())
         recent, self._recent = self._recent, ""
-        if (user := self._user()) and quotas.LEFT_TEMPORARY in recent.upper():
+        if user and quotas.LEFT_TEMPORARY in recent.upper():
             with suppress(FileError), self._orders() as orders:
                 if names := quotas.make_permanent(self._files, orders, self._account(user)):
                     output = replace(output, notice=quotas.notice_of(names))
-        self._save_at = None
-        if user:
-            self._save()
+        self._save()
         return output
 
     def reading(self) -> tuple[Reading, int]:
@@ -225,6 +226,7 @@ class OwnCtss:
             return {"name": str(file), "done": words == old}
         with self._orders() as orders:
             orders.put(account.folder, directory, file, words)
+        self._is_used = True
         self._save()
         return {"name": str(file), "done": True}
 

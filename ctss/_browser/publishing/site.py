@@ -31,6 +31,11 @@ _POLICY = (
     "default-src 'none'; script-src 'self' 'wasm-unsafe-eval'; style-src 'self'; img-src 'self'; "
     "connect-src 'self'; base-uri 'none'; form-action 'none'"
 )
+#: published.css shows it if the first module has not run after a few seconds.
+_NOT_STARTED = (
+    '<div class="alert warning not-started"><p>The page has not started. It must come from a web server, and '
+    "cannot be opened as a file. It needs Safari 16.4, Chrome 112, Firefox 114, or any later one.</p></div>"
+)
 
 
 @dataclass(frozen=True)
@@ -109,4 +114,4 @@ def _page(home: str, settings: Mapping[str, object]) -> bytes:
     html = (_PAGE / _INDEX).read_text(encoding="utf-8").replace("<title>", head, 1)
     html = re.sub(r'<script type="module".*\n', first, html).replace('="static/', f'="{home}')
     script = f'  <script type="application/json" data-settings>{data}</script>\n</head>'
-    return html.replace("</head>", script, 1).encode()
+    return html.replace("</head>", script, 1).replace("<main>", f"{_NOT_STARTED}\n<main>", 1).encode()

@@ -41,6 +41,7 @@ function keepForOffline() {
 
 const lacking = whatIsLacking();
 document.body.classList.add("published");
+document.querySelector(".not-started")?.remove();
 if (lacking) {
   const textContent =
     `This browser cannot run the 7094, for it lacks ${lacking}. ` +

@@ -26,7 +26,7 @@ from ..service import Service
 from ..storage import DISK_EDITOR, Storage
 from .additions import add_accounts, file_agent_tape, has_file_agent
 from .fetch import fetch
-from .kit import FILE_TAPES, Kit
+from .kit import FILE_TAPES, LICENCES, Kit, licences
 
 OUR_ACCOUNT = "DOCTOR"
 
@@ -61,7 +61,8 @@ def install(source: str, storage: Storage, replace: bool = False) -> None:
 
 
 def keep_tapes(storage: Storage, disks: Disks, kit: Kit) -> None:
-    """The kit may be gone by the time these are needed."""
+    """The kit may be gone by the time these, and its licences, are needed."""
+    disks.labels[LICENCES] = json.dumps(licences(kit.root))
     for name in ("setup", "salv4"):
         storage.keep_tape(disks, name, kit.paths[name])
     if kit.disk_editor.is_file():

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Self
 
-from emu7094 import MediaError, Tape, words_to_text
+from emu7094 import MediaError, Tape, decode_text, words_to_text
 
 from ..._errors import KitError
 from ..._paths import user_path
@@ -21,6 +21,10 @@ FILE_TAPES = (
     *("com3", "com1", "com2", "com4", "com5", "lisp", "comlinks", "comdata", "quotas"),
     *("fibmon", "util", "cmfl01", "guest", "progs", "sysdev"),
 )
+#: The label that keeps `licences`, as JSON, for a published site to carry.
+LICENCES = "licences"
+_LICENCE_FILE = re.compile(r"licen[cs]e|copying|notice", re.IGNORECASE)
+_LICENCE_SECTION = re.compile(r"^#+ [^\n]*licen[cs].*?(?=^#|\Z)", re.IGNORECASE | re.MULTILINE | re.DOTALL)
 
 
 @dataclass(frozen=True)
@@ -68,6 +72,18 @@ class Kit:
             _as_published(p).relative_to(self.root).as_posix(): hashlib.sha256(p.read_bytes()).hexdigest()
             for p in sorted(used)
         }
+
+
+def licences(root: Path) -> dict[str, str]:
+    """A kit's licence files, and its READMEs' sections on licences, by their paths."""
+    found = {}
+    for path in sorted(walk(root)):
+        if (is_readme := path.stem.upper() == "README") or _LICENCE_FILE.match(path.name):
+            text = decode_text(path.read_bytes())
+            found[path.relative_to(root).as_posix()] = (
+                "".join(_LICENCE_SECTION.findall(text)) if is_readme else text
+            )
+    return {name: text for name, text in found.items() if text}
 
 
 def _as_published(path: Path) -> Path:
