@@ -3,7 +3,6 @@
 static/worker.js imports this first, since any other module may need a part of Python's library.
 """
 
-import hashlib
 import json
 import sys
 import tempfile
@@ -14,6 +13,7 @@ from importlib.machinery import ModuleSpec, PathFinder
 from pathlib import Path
 from typing import Protocol
 
+from .._digests import digest
 from .._errors import Error
 
 CORE, DISKS = "core", "disks"
@@ -22,7 +22,7 @@ _GZIP = 31  # in zlib's terms
 
 def of_cache(key: str) -> str:
     """The name of a template or a source map, which is made at publishing."""
-    return f"{key.partition(' ')[0]}-{hashlib.sha256(key.encode()).hexdigest()[:16]}"
+    return f"{key.partition(' ')[0]}-{digest(key.encode())}"
 
 
 class Bytes(Protocol):

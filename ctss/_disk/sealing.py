@@ -55,8 +55,4 @@ def _leave_little_room(files: FileSystem) -> None:
     modules = [bits[n * DISK_TRACKS : (n + 1) * DISK_TRACKS] for n in range(DRUM)]
     kept = [module[::-1].replace("1", "0", module.count("1") - _FREE_TRACKS)[::-1] for module in modules]
     bits = "".join(kept) + bits[DRUM * DISK_TRACKS :]
-    words = iter(int(bits[n : n + 36], 2) for n in range(0, len(bits), 36))
-    for place, data in list(files.chain(table.first)):
-        record = place.words(files.disks, changing=True)
-        for n in range(len(data)):
-            record[3 + n] = next(words)
+    files.overwrite_chain(table.first, [int(bits[n : n + 36], 2) for n in range(0, len(bits), 36)])

@@ -1,12 +1,11 @@
 """Any ELIZA that has been built in an account, run as a visitor runs the installed ones."""
 
-import hashlib
-from array import array
 from collections.abc import Sequence
 from dataclasses import replace
 
 from emu7094 import Disks, text_to_words
 
+from .._digests import digest
 from .._disk import accounts
 from .._disk.filesystem import TEMPORARY, FileSystem
 from .._disk.names import TAPE, FileName
@@ -54,7 +53,3 @@ def _program_among(names: Sequence[str], account: str) -> str:
     if likely is names and len(names) > 1:
         raise FileError(f"{account} has several programs: {', '.join(names)}. Save its ELIZA as ELIZA SAVED.")
     return likely[0]
-
-
-def digest(words: Sequence[int]) -> str:
-    return hashlib.sha256(array("q", words)).hexdigest()[:16]

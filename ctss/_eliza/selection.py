@@ -1,6 +1,5 @@
 """Which ELIZA is to play which script."""
 
-import hashlib
 import os
 import re
 from contextlib import suppress
@@ -9,6 +8,7 @@ from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING, TypeAlias
 
+from .._digests import digest
 from .._disk import text
 from .._disk.filesystem import FileSystem
 from .._disk.names import TAPE
@@ -70,7 +70,7 @@ class Selection:
     def script_digest(self) -> str:
         if self.edition and not self.cards:
             return self.edition.catalog.tapes[self.tape]
-        return hashlib.sha256("\n".join(self.cards).encode()).hexdigest()[:16]
+        return digest("\n".join(self.cards).encode())
 
     @property
     def account(self) -> str | None:

@@ -7,6 +7,7 @@ from functools import cached_property, partial
 
 from emu7094 import Disks
 
+from .._digests import digest
 from .._disk import accounts
 from .._disk.filesystem import FileSystem
 from .._disk.masters import shown
@@ -23,7 +24,6 @@ from .._programs.program import MAKE, Program, inserted_files
 from .._programs.workspace import PrivateWorkspace, program_in
 from .._store import MACHINE, STORE
 from .._supervisor import private
-from .built import digest
 from .change import Change, changed_lines
 from .edition import Built, Edition
 from .original import ORIGINAL

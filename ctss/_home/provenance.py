@@ -5,15 +5,14 @@ sources     for each directory: each file's name on the host
 originals   for ELIZA and DOCTOR: the digests of the programs that are the kit's and ours
 """
 
-import hashlib
 import json
-import struct
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
 from emu7094 import Disks
 
+from .._digests import digest
 from .._disk import sources
 from .._disk.accounts import Account
 from .._disk.filesystem import FileSystem
@@ -40,10 +39,6 @@ class Origin:
     #: Whether ELIZA's program is the kit's, or DOCTOR's is ours, word for word.
     is_original: bool
     description: str
-
-
-def digest(words: Sequence[int]) -> str:
-    return hashlib.sha256(struct.pack(f"<{len(words)}q", *words)).hexdigest()[:16]
 
 
 def program_digest(files: FileSystem, account: str) -> str | None:

@@ -170,7 +170,7 @@ class Service:
         calls = system.look(lambda: system.thread.ctss.kernel.directory_calls) if system.is_running else None
         key = calls, shown(system.disks), provenance.labels(system.disks)
         if self._catalog is None or self._catalog[0] != key:
-            self._catalog = key, catalog.read(system)
+            self._catalog = key, system.look(lambda: catalog.read(system.files))
         return self._catalog[1]
 
     # The operator's work

@@ -7,6 +7,7 @@ from pathlib import Path
 
 from emu7094 import Disks, MediaError
 
+from .._digests import digest
 from .._disk.filesystem import FileSystem
 from .._disk.names import TAPE, FileName
 from .._disk.orders import PORTER
@@ -16,7 +17,7 @@ from .._notices import progress, warn
 from .._paths import data_folder
 from . import provenance
 from .installation import Installation
-from .provenance import Build, digest
+from .provenance import Build
 from .roster import members
 from .service import Service
 from .storage import DISK_EDITOR, RUNNING, Storage

@@ -1,7 +1,6 @@
 """Reads a conversation as it is found: printed, saved by us, or in a table."""
 
 import csv
-import hashlib
 import io
 import json
 import re
@@ -12,6 +11,7 @@ from itertools import groupby, pairwise
 from typing import NamedTuple
 
 from .._csv import unmarked
+from .._digests import digest
 from .._eliza.record import Record
 from .._errors import FileError
 
@@ -66,8 +66,8 @@ def read_transcript(text: str, name: str) -> Transcript:
     if not exchanges[-1].reply:
         exchanges.pop()
     is_marked = not any(exchanges[0].say.startswith(line.text) for line in lines[exchanges[0].line - 1 :][:1])
-    digest = hashlib.sha256(text.encode(errors="replace")).hexdigest()[:16]
-    return Transcript(name, digest, exchanges, is_marked)
+    known_as = digest(text.encode(errors="replace"))
+    return Transcript(name, known_as, exchanges, is_marked)
 
 
 def _saved(text: str, name: str) -> list[Exchange]:

@@ -1,7 +1,6 @@
 """Keeps visitors' conversations, if the server was asked to: a JSON file for each, and one table of all."""
 
 import csv
-import hashlib
 import io
 import json
 import os
@@ -15,6 +14,7 @@ from functools import partial
 from pathlib import Path
 
 from .._csv import csv_heading, csv_row
+from .._digests import digest
 from .._eliza.record import CSV_COLUMNS, Record, to_csv, to_json
 from .._errors import Error, FileError
 from .._saving import PRIVATE, drafted
@@ -138,7 +138,7 @@ def _course(record: Record) -> object:
 
 def _child_name(parent: str, line: str) -> str:
     """Any server finds it again, though the page may never have been told it."""
-    return parent[:-16] + hashlib.sha256(json.dumps([parent, line]).encode()).hexdigest()[:16]
+    return parent[:-16] + digest(json.dumps([parent, line]).encode())
 
 
 def _new_name() -> str:

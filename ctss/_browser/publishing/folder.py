@@ -1,19 +1,15 @@
 """Writes a site into its folder. A list there names the files that are ours; no other is touched."""
 
-import hashlib
 import json
 from collections.abc import Mapping
 from contextlib import suppress
 from pathlib import Path
 
+from ..._digests import digest
 from ..._errors import FileError
 from ..._saving import save
 
 LIST, FORMAT = "ctss-site.json", 1
-
-
-def _digest(data: bytes) -> str:
-    return hashlib.sha256(data).hexdigest()[:16]
 
 
 def published_in(folder: Path) -> dict[str, str]:
@@ -32,7 +28,7 @@ def published_in(folder: Path) -> dict[str, str]:
 
 def write(folder: Path, files: Mapping[str, bytes]) -> None:
     """In order, so the page must come last: until then a server gives the old site whole."""
-    old, new = published_in(folder), {name: _digest(data) for name, data in files.items()}
+    old, new = published_in(folder), {name: digest(data) for name, data in files.items()}
     folder.mkdir(parents=True, exist_ok=True)
     _write_list(folder, new | old)
     for name, data in files.items():
@@ -48,7 +44,7 @@ def write(folder: Path, files: Mapping[str, bytes]) -> None:
 
 
 def _digest_of(path: Path) -> str | None:
-    return _digest(path.read_bytes()) if path.is_file() else None
+    return digest(path.read_bytes()) if path.is_file() else None
 
 
 def _write_list(folder: Path, files: Mapping[str, str]) -> None:

@@ -53,7 +53,7 @@ def edition_for_site(owner: Service, programs: Sequence[ProgramFolder], users: S
     site = only_files(disks)
     _forget_paths(site.labels)
     site.compact()
-    return Edition(catalog.read(Installation(site)), site, lambda: present.disks, COMPUTER)
+    return Edition(catalog.read(FileSystem(site)), site, lambda: present.disks, COMPUTER)
 
 
 def _add_account(site: Service, user: str) -> None:
@@ -63,7 +63,7 @@ def _add_account(site: Service, user: str) -> None:
 
 def _copy_account(owner: Service, site: Service, user: str) -> None:
     account = owner.accounts().get(user)
-    if not account or account.is_privileged or accounts.OURS.fullmatch(user):
+    if not account or account.is_privileged or accounts.is_ours(user):
         raise AccountError(f"{user} is not a user's account. `ctss user list` shows those that are.")
     _add_account(site, user)
     files = {

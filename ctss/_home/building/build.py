@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from contextlib import closing
 from pathlib import Path
 
+from ..._digests import digest
 from ..._disk import accounts
 from ..._disk.accounts import is_ours
 from ..._errors import AccountError, BuildError
@@ -15,7 +16,7 @@ from ..._programs.failures import NO_SUCH_COMMAND
 from ..._programs.folder import ProgramFolder, announce_short_names, find_folders, in_build_order
 from ..._programs.program import MAKE, Program, uses_common_files
 from ..._programs.workspace import program_in, read_if_any
-from ..provenance import Build, digest
+from ..provenance import Build
 from ..service import Service
 from . import libraries, replacing
 from .workspace import AccountWorkspace

@@ -2,6 +2,7 @@
 
 from collections.abc import Container
 
+from ..._digests import digest
 from ..._disk.accounts import is_ours
 from ..._disk.names import FileName
 from ..._errors import BuildError
@@ -9,7 +10,6 @@ from ..._notices import warn
 from ..._programs.failures import NOT_UPDATED
 from ..._programs.program import Commands, libraries_loaded
 from ..._programs.workspace import LIBRARIES, read_if_any
-from ..provenance import digest
 from ..service import Service
 from .workspace import AccountWorkspace
 

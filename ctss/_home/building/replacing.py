@@ -1,5 +1,6 @@
 """What a build does to the files that are already in its account."""
 
+from ..._digests import digest
 from ..._disk.names import FileName
 from ..._disk.sources import LANGUAGES
 from ..._errors import BuildError
@@ -9,7 +10,7 @@ from ..._programs.folder import ProgramFolder
 from ..._programs.program import MAKE, Program, inserted_files
 from ..._programs.steps import PRODUCTS
 from ..master_copies import has_master
-from ..provenance import Build, digest
+from ..provenance import Build
 from ..service import Service
 
 
