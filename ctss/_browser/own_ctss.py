@@ -18,7 +18,7 @@ from .._bucket import Bucket
 from .._disk import accounts, quotas, sharing, transfer
 from .._disk.accounts import Account
 from .._disk.filesystem import FileSystem
-from .._disk.names import FileName, from_host_name, to_host_name
+from .._disk.names import from_host_name, to_host_name
 from .._disk.orders import DRAFT, FileOrders
 from .._errors import AccountError, Error, FileError
 from .._line import Output, State
@@ -207,7 +207,7 @@ class OwnCtss:
         files = self._files.directory(account.folder)
         return {
             "user": account.name,
-            "users": sorted(name for name in accounts.read(self._files) if not accounts.OURS.fullmatch(name)),
+            "users": sorted(name for name in accounts.read(self._files) if not accounts.is_ours(name)),
             "names": sorted(to_host_name(name) for name in files if name != DRAFT),
         }
 
@@ -220,7 +220,7 @@ class OwnCtss:
             raise FileError("CTSS is busy with your last command. Wait for it, or press Quit.")
         account, file = self._account(user), from_host_name(name)
         directory = self._files.directory(account.folder)
-        old = self._words_if_any(account, file)
+        old = self._files.read_if_any(account.folder, file)
         words = transfer.from_host(data, file, name, None, old or ())
         if file in directory and not replace:
             return {"name": str(file), "done": words == old}
@@ -229,11 +229,6 @@ class OwnCtss:
         self._is_used = True
         self._save()
         return {"name": str(file), "done": True}
-
-    def _words_if_any(self, account: Account, name: FileName) -> list[int] | None:
-        with suppress(FileError):
-            return self._files.read(account.folder, name)
-        return None
 
     def backup(self) -> bytes:
         if not self._ctss:

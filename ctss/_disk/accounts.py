@@ -26,7 +26,6 @@ DISK_QUOTA = 4000  # records
 KIT_PASSWORDS = ("SYSTEM", "SECRET")
 #: The accounts that the manual offers to everyone.
 SHARED = ("ELIZA", "DOCTOR", "SLIP", "GUEST")
-OURS = re.compile(r"PORTER|V\d\d|AIDE\d\d")
 #: A command that the host answers itself, with an account that needs no password.
 LOGIN_VISITOR = re.compile(r"\s*login\s+visitor\s*", re.IGNORECASE)
 MOST_ACCOUNTS = 2000  # with the system's own
@@ -69,7 +68,7 @@ class Account:
 
 def is_ours(name: str) -> bool:
     """Whether it is one of the accounts that the host works through."""
-    return bool(OURS.fullmatch(name))
+    return bool(re.fullmatch(r"PORTER|V\d\d|AIDE\d\d", name))
 
 
 def parse(words: Sequence[int]) -> dict[str, Account]:
