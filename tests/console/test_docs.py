@@ -4,19 +4,18 @@ import doctest
 import re
 from pathlib import Path
 
-import pytest
-
 DOCS = Path(__file__).parents[2] / "docs"
 
 
-@pytest.mark.parametrize("page", ["assembler.md", "console.md"])
-def test_python_examples(page):
-    failed, tried = doctest.testfile(str(DOCS / page), module_relative=False)
+def test_python_examples():
+    failed, tried = doctest.testfile(str(DOCS / "console.md"), module_relative=False)
     assert tried and not failed
 
 
 def test_the_first_console_example(do):
-    example = re.search("```console\n(.*?)```", (DOCS / "console.md").read_text(), re.DOTALL)[1]
+    example = re.search(
+        "```console\n(. emu7094 console.*?)```", (DOCS / "console.md").read_text(), re.DOTALL
+    )[1]
     _, *exchanges = example.split("7094> ")
     assert exchanges
     for exchange in exchanges:

@@ -9,7 +9,7 @@ from emu7094._cli import main
 
 @pytest.fixture
 def outside():
-    """The path of a deck or tape in the cache folder. docs/diagnostics.md says where that is."""
+    """The path of a deck or tape in the cache folder. docs/conformance.md says where that is."""
 
     def find(name):
         path = cache_folder() / name

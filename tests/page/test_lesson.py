@@ -1,10 +1,10 @@
-"""The steps of docs/lesson.md, on a published site. All that is pressed or typed here is quoted there."""
+"""The lesson in docs/class.md, on a published site. All that is pressed or typed here is quoted there."""
 
 from pathlib import Path
 
 from .browsers import expect, say
 
-LESSON = " ".join((Path(__file__).parents[2] / "docs" / "lesson.md").read_text(encoding="utf-8").split())
+LESSON = " ".join((Path(__file__).parents[2] / "docs" / "class.md").read_text(encoding="utf-8").split())
 
 
 def quoted(words):

@@ -164,7 +164,8 @@ def test_the_compilers_are_asked_and_the_disks_are_not_changed(home, invoke, tmp
 
 
 def test_the_manual_follows_a_printout_from_typing_to_running(home, invoke, tmp_path):
-    page = (Path(__file__).parents[2] / "docs/printouts.md").read_text(encoding="utf-8")
+    page = (Path(__file__).parents[2] / "docs/programs.md").read_text(encoding="utf-8")
+    page = page.partition("## From a printout")[2]
     lines = re.search(r"```text\n(.*?)```", page, re.DOTALL)[1].splitlines()
     for block in re.findall(r"```console\n(.*?)```", page, re.DOTALL):
         (tmp_path / "sums.txt").write_text("\n".join(lines))

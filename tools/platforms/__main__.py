@@ -1,4 +1,4 @@
-"""Run the product as it runs on other platforms, under Wine and qemu. See docs/platforms.md."""
+"""Run the product as it runs on other platforms, under Wine and qemu. See docs/conformance.md."""
 
 import tempfile
 import time
