@@ -24,7 +24,6 @@ CARD_WORDS = 14
 CARD_COLUMNS = 6 * CARD_WORDS
 LONGEST_LINE = 132
 MOST_LINES = 120_000  # as cards, they nearly fill an account
-LINE_END = re.compile(r"\r\n?|\n")
 MEMO = "(MEMO)"  # the second name of TYPSET's files
 #: As the host sees an archive's header: the member's names, date and time, and its length in words.
 HEADER = re.compile(r"\f\n\n\n\t\t(.{6})  (.{6})(  .{8}  .{6}  ) *(\d{1,6})\n\n\n\n")
@@ -48,11 +47,15 @@ def count_lines(text: str) -> int:
     return text.count("\n") + text.count("\r") - text.count("\r\n")
 
 
+def at_line_ends(text: str) -> list[str]:
+    return text.replace("\r\n", "\n").replace("\r", "\n").split("\n")
+
+
 def split_lines(text: str, source: str) -> list[str]:
     if (count := count_lines(text)) > MOST_LINES:
         raise FileError(f"{source} has {count:,} lines, and a CTSS account holds {MOST_LINES:,}. Split it.")
     text = text.removeprefix("\ufeff").removesuffix("\x1a").replace("\xa0", " ")  # as pasted from a web page
-    lines = LINE_END.split(text)
+    lines = at_line_ends(text)
     return lines if lines[-1] else lines[:-1]
 
 

@@ -101,7 +101,7 @@ def from_host(
 
 def _from_octal(content: str, source: str) -> list[int]:
     _check_size(text.count_lines(content) <= _MOST_WORDS // 5, source)  # we write six words to a line
-    header, *lines = text.LINE_END.split(content)
+    header, *lines = text.at_line_ends(content)
     if header.split()[1:] != ["1"]:
         raise FileError(f"{source} begins {header[:40]!r}, a form from a later version of ctss. Upgrade it.")
     words = []

@@ -158,7 +158,7 @@ class Program:
 def _sources_in(path: str, content: str) -> Iterator[tuple[FileName, Source]]:
     """In a printout each source follows a heading, such as ELIZA MAD, which its later pages may repeat."""
     kind = PurePosixPath(path).suffix[1:].upper()
-    lines, raw = text.host_lines(content, kind, path), text.LINE_END.split(content)
+    lines, raw = text.host_lines(content, kind, path), text.at_line_ends(content)
     headings = [] if kind == MAKE.name2 or PurePosixPath(path).stem.lower() == "tape" else _headings(lines)
     before = lines[: headings[0][0] - 1] if headings else lines
     if not headings or (kind in LANGUAGES and any(_END.search(line) for line in before)):  # or else a title
