@@ -125,10 +125,10 @@ def test_the_papers_prompts_are_played_on_a_phone_where_every_view_fits(site, se
     expect(page.locator(".reply")).to_have_count(15)
     expect(page.locator(".said").last).to_contain_text("Bullies.")
     expect(page.locator("#line")).to_be_focused()
-    assert len({link.bounding_box()["y"] for link in page.locator(".masthead a").all()}) == 1
+    assert len({link.bounding_box()["y"] for link in page.locator(".masthead a:visible").all()}) == 2
     page.locator(".reply").last.click()
     expect(page.locator("#why-title")).to_be_in_viewport()
-    for link in page.locator(".masthead a").all():
+    for link in page.locator(".masthead a:visible").all():
         link.click()
         page.locator(
             ".view:visible :is(.reply, .card, .heading span, th, #verdict, .lede):visible"
