@@ -53,13 +53,13 @@ def test_the_check_and_the_program_agree_to_the_rule(system, family):
 
     silent = bisect_left(range(400), True, key=lambda size: bool(complaints(size)), lo=1) - 1
     fitting = bisect_left(range(400), True, key=lambda size: "error" in complaints(size), lo=silent) - 1
-    with system.eliza(parse_script(family(silent), "x"), version=1965) as eliza:
+    with system.eliza(family(silent), version=1965) as eliza:
         for n in range(0, silent, 60):
             assert "EXHAUSTD" not in eliza.say(f"k a {name(n)} " + "long " * 70)
             assert eliza.notice is None
-    system.eliza(parse_script(family(fitting), "x"), version=1965).close()
+    system.eliza(family(fitting), version=1965).close()
     with pytest.raises(ScriptError, match="SPACE EXHAUSTD"):
-        system.eliza(parse_script(family(fitting + 1), "x"), version=1965)
+        system.eliza(family(fitting + 1), version=1965)
 
 
 def test_no_pattern_that_passes_the_check_crashes_the_program(system):
@@ -73,7 +73,7 @@ def test_no_pattern_that_passes_the_check_crashes_the_program(system):
     safe = [terms for length in range(1, 5) for terms in product("012A", repeat=length) if is_safe(terms)]
     assert ("1", "0", "A", "0") in safe and ("0", "1", "0") not in safe
     script = parse_script(TOP + "".join(entry(n, terms) for n, terms in enumerate(safe)), "x")
-    with system.eliza(script, version=1965) as eliza:
+    with system.eliza(script.source, version=1965) as eliza:
         for n, line in product(range(len(safe)), ["{}", "{} a", "a {}", "c {} a a c c", "a a c {}"]):
             assert set(eliza.say(line.format(name(n))).split()) <= {"YES", "NO", "A", "B", "C"}, (
                 safe[n],
@@ -84,14 +84,14 @@ def test_no_pattern_that_passes_the_check_crashes_the_program(system):
 
 def test_the_keyword_of_memory_may_be_longer_than_a_machine_word(system):
     script = parse_script(f"{TOP} (GARDENING ((0) (GO))) (MEMORY GARDENING {'(0 = BACK TO 1)' * 4})", "x")
-    with system.eliza(script, version=1965) as eliza:
+    with system.eliza(script.source, version=1965) as eliza:
         assert [eliza.say(line) for line in ("gardening", "a", "b")][-1] == "BACK TO GARDENING"
 
 
 @pytest.mark.parametrize("version", [1965, 1966])
 def test_both_programs_take_a_pattern_of_60_terms(system, version):
     script = parse_script(f"{TOP} (K ((0 K {'1 ' * 57} 0) (LAST 59)))", "x")
-    with system.eliza(script, version=version) as eliza:
+    with system.eliza(script.source, version=version) as eliza:
         assert eliza.say("k " + "a " * 56 + "z") == "LAST Z"
 
 

@@ -168,7 +168,7 @@ def test_the_1965_program_gives_the_words_that_the_1966_program_gives(system, pl
         ",",
     ]
     assert script.warnings(1965) == []
-    with system.eliza(script, version=1965) as eliza:
+    with system.eliza(script.source, version=1965) as eliza:
         for _ in range(150):
             line = " ".join(chance.choices(vocabulary, k=chance.randint(1, 6)))
             if words(line) and not script.ends_on(line):
