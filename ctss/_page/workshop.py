@@ -21,7 +21,8 @@ def sources(edition: Edition, request: messages.Eliza) -> messages.Sources:
 
 def build(edition: Edition, request: messages.Work) -> messages.Outcome:
     workshop, version, change = workshop_of(edition), request["version"], request["change"]
-    found = [f for f in check(workshop.program(version, change)) if f.file in change or f.severity == "error"]
+    program, workspace = workshop.program(version, change), workshop.start(version).workspace.scratch()
+    found = [f for f in check(program, workspace, only=change) if f.file in change or f.severity == "error"]
     try:
         printed, is_built = workshop.build(version, change).printed, True
     except BuildError as error:

@@ -1,7 +1,7 @@
 """All the checks of a program, together."""
 
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Container, Iterable
 
 from ..._disk.sources import LANGUAGES
 from ..._findings import Finding, errors
@@ -14,16 +14,25 @@ from .uses import Module, Role, read_module
 
 
 def check(
-    program: Program, workspace: Workspace | None = None, beside: Program | None = None
+    program: Program,
+    workspace: Workspace | None = None,
+    beside: Program | None = None,
+    only: Container[str] | None = None,
 ) -> list[Finding]:
     """Everything, in the order of the files. The workspace is left as it is.
 
     Without one, the compilers and libraries are left out. `beside` may define what is missing.
+    With `only`, the compilers are given just the modules that draw on those files.
     """
     found = {fault for name in program.texts if program.needs(name) for fault in program.faults(name)}
     found |= {*program.clashes, *of_links(program, workspace, beside), *of_slips(program)}
-    if workspace and program.modules:
-        compiled = Compiler(workspace, program, program.modules).findings(program.commands)
+    modules = [
+        m
+        for m in program.modules
+        if only is None or any(program.texts[p].path in only for p in program.parts(m))
+    ]
+    if workspace and modules:
+        compiled = Compiler(workspace, program, modules).findings(program.commands)
         refused = {(finding.file, finding.line) for finding in errors(compiled)}
         kept = [*errors(found), *cures(found, compiled)]
         found = {finding for finding in found if (finding.file, finding.line) not in refused}.union(kept)
