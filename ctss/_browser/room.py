@@ -3,6 +3,7 @@
 import json
 import tempfile
 import time
+import traceback
 from collections.abc import Callable, Mapping
 from contextlib import closing, nullcontext
 from pathlib import Path
@@ -68,6 +69,11 @@ class BrowserRoom:
             answer = self._page.answer(json.loads(request))
         except _DisksWanted:
             answer = {"disks": "wanted"}
+        except Exception as error:  # the worker goes on, so that the visitor can still save their files
+            traceback.print_exception(error)
+            answer = {
+                "error": f"That met a fault in this site: {error!r}. Save your work, and reload the page."
+            }
         if disks is not None and not self._own:
             self.tell({"disks": "free"})
         if self._own and not self._own.has_line:

@@ -3,6 +3,7 @@
 import { $, button, download, fill, make, offerOptions, say } from "./dom.js";
 import { inBase64 } from "./files.js";
 import { bindKeeping } from "./kept.js";
+import { isPlain } from "./plainline.js";
 import { messageOf } from "./state.js";
 
 const MOST_BYTES = 24e6;
@@ -67,8 +68,9 @@ export function showDrawer(page, disks) {
   }
 
   store.watch(
-    ({ site }) => [site],
-    ({ site }) => Object.assign($("open-drawer"), { hidden: !site.lines }),
+    (state) => [state.site, state.isOpen, isPlain(state)],
+    (state) =>
+      Object.assign($("open-drawer"), { hidden: !state.site.lines || (state.isOpen && !isPlain(state)) }),
   );
   bindKeeping(page, $("keep-drawer"));
   $("open-drawer").onclick = () => {
