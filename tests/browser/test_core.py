@@ -19,11 +19,14 @@ from . import both_cores
 ROOT = Path(__file__).parents[2]
 
 
-@pytest.mark.skipif(not make_wasm_core.linker(), reason="that core.wasm is current: lld is not installed")
-def test_it_is_current(tmp_path):
-    subprocess.run([sys.executable, "-m", "tools.make_wasm_core", tmp_path / "made"], cwd=ROOT, check=True)
-    is_current = (tmp_path / "made").read_bytes() == make_wasm_core.CORE.read_bytes()
-    assert is_current, "Run `python -m tools.make_wasm_core`."
+@pytest.mark.skipif(
+    sys.version_info[:2] != make_wasm_core.PYTHON,
+    reason="that core.wasm is current: it was made under Python {}.{}".format(*make_wasm_core.PYTHON),
+)
+def test_it_is_current():
+    command = [sys.executable, "-m", "tools.make_wasm_core", "--check"]
+    result = subprocess.run(command, cwd=ROOT, capture_output=True, text=True, timeout=170)
+    assert (result.returncode, result.stderr) == (0, "")
 
 
 @pytest.fixture
