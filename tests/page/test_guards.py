@@ -55,7 +55,7 @@ def test_another_sites_page_gets_no_socket(site, origin):
 
 def test_its_own_page_gets_one(site):
     hello = site.call(origin=site.url).ask("hello")
-    offered = {"ctss": False, "lines": False, "versions": [1966], "tapes": [300]}
+    offered = {"ctss": False, "lines": False, "workshop": True, "versions": [1966], "tapes": [300]}
     assert hello == {"id": 1, "authentic": False, "kiosk": False, "transcripts": None} | offered
 
 
