@@ -22,15 +22,19 @@ _NOT_FOR_BROWSERS = (
 #: What Pyodide and we import of Python's library before the greeting. The rest is fetched if it is wanted.
 _EARLY = """
     __future__ _collections_abc _colorize _compat_pickle _opcode_metadata _py_warnings _pyodide
-    _sitebuiltins _ssl _sysconfigdata__emscripten_wasm32-emscripten _weakrefset abc annotationlib ast
-    asyncio base64 bisect bz2 calendar codecs codeop collections compression concurrent contextlib
-    contextvars copy copyreg ctypes dataclasses datetime dis encodings.__init__ encodings.aliases
-    encodings.ascii encodings.cp437 encodings.utf_8 enum fnmatch functools genericpath glob hashlib heapq
-    hmac importlib inspect io json keyword linecache locale logging lzma ntpath opcode operator os pathlib
-    pickle posixpath pyodide random re reprlib secrets selectors shlex shutil signal site socket sqlite3 ssl
-    stat string struct subprocess sysconfig tempfile textwrap threading token tokenize traceback types
-    typing warnings weakref zipfile zipimport
+    _sitebuiltins _sysconfigdata__emscripten_wasm32-emscripten _weakrefset abc annotationlib ast asyncio
+    base64 bisect bz2 calendar codecs codeop collections compression contextlib contextvars copy copyreg
+    ctypes dataclasses datetime dis encodings.__init__ encodings.aliases encodings.ascii encodings.cp437
+    encodings.utf_8 enum fnmatch functools genericpath glob hashlib heapq hmac importlib inspect io json
+    keyword linecache locale logging lzma ntpath opcode operator os pathlib pickle posixpath pyodide random
+    re reprlib secrets shlex shutil site sqlite3 stat string struct sysconfig tempfile textwrap threading
+    token tokenize traceback types typing warnings weakref zipfile zipimport
 """
+#: Pyodide compiles an event loop as it starts, which takes about a fifth of its time. We await nothing.
+_STAND_INS = {
+    "asyncio.py": b"def __getattr__(name):\n    return type(name, (Exception,), {})\n",
+    "pyodide/webloop.py": b"def _initialize_event_loop():\n    pass\n",
+}
 
 
 def _files(package: str) -> Iterator[tuple[str, Path]]:
@@ -66,6 +70,7 @@ def libraries(standard: bytes) -> tuple[dict[str, bytes], dict[str, str]]:
     """Zip files, by their parts' names; and for each module that Python starts without, its part."""
     with zipfile.ZipFile(io.BytesIO(standard)) as archive:
         files, early = {name: archive.read(name) for name in archive.namelist()}, _EARLY.split()
+    files = {name: data for name, data in files.items() if not name.startswith("asyncio/")} | _STAND_INS
     late = {
         "rest-of-library": {name: data for name, data in files.items() if _module_of(name) not in early},
         "chardet": {name: path.read_bytes() for name, path in _files("chardet")},

@@ -12,7 +12,8 @@ from . import code, pyodide
 
 _PYODIDE = f"""\
 This site runs on Pyodide {pyodide.VERSION}, by the Pyodide contributors and Mozilla.
-Its files are unchanged but for their names and compression. Python's library is packed in two parts.
+Its files are unchanged but for their names and compression. Python's library is packed in two parts,
+in which asyncio and pyodide/webloop.py are replaced by stand-ins that do nothing.
 
 Pyodide is subject to the terms of the Mozilla Public License, v. 2.0: https://mozilla.org/MPL/2.0/
 Its source code is at https://github.com/pyodide/pyodide/tree/{pyodide.VERSION}
