@@ -21,14 +21,14 @@ def follow(page, data):
     page.run("data => { location.hash = `#room?link=${data}` }", data)
 
 
-def test_a_copied_link_opens_at_its_turn_for_someone_else(either_site, session):
-    page = session(either_site)
+def test_a_copied_link_opens_at_its_turn_for_someone_else(bare_folder, host, session):
+    page = session(server := host(bare_folder))
     start(page)
     replies = [say(page, line).text_content() for line in ("My dog is ill", "<b>Why</b> me?", "Yes")]
     page.locator(".reply").nth(1).click()
     page.get_by_role("button", name="Link", exact=True).click()
     link = page.get_by_role("link", name="Here it is").get_attribute("href")
-    assert link.startswith(f"{either_site.url}/#room?link=")
+    assert link.startswith(f"{server.url}/#room?link=")
 
     reader = page.context.browser.new_page(reduced_motion="reduce")
     reader.goto(link)
