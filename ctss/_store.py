@@ -15,7 +15,7 @@ from ._slices import current_job
 #: The bytes that a fork takes: two cores, its devices, and the tracks that it has changed.
 MACHINE = 650_000
 BUDGET = 450_000_000
-_FOR_MACHINES = 0.2  # of the budget: enough for a class and its checkpoints
+_FOR_MACHINES = 0.14  # of the budget: enough for a class and its checkpoints
 
 
 class Forkable(Protocol):
