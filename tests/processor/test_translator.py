@@ -88,7 +88,7 @@ def test_a_loop_is_sampled_all_over_whatever_its_length(python):
     code = """
         from emu7094._cpu.translation import translator
         starts = []
-        translator.Translator._consider = lambda _, sample, cpu: starts.append(cpu.instructions % 100_000)
+        translator.Translator._consider = lambda _, __, cpu, share: starts.append(cpu.instructions % 100_000)
         looping().run(4_000_000)
         print(len({start // 10_000 for start in starts}))
     """

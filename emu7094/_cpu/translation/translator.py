@@ -21,14 +21,12 @@ from .store import Translation
 
 SWITCH = "EMU7094_TRANSLATE"
 _PERIOD = 100_000  # interpreted instructions from one sample to the next
-_LOOK_EVERY = 4  # samples between looks at the cache
 _LOOP_SAMPLES, _LOOP_WORDS = 36, 128  # so many samples within so few words are translated on the spot
 #: Samples before the background is asked. It gets the later half, for the earlier are often of a loader.
 _FIRST_BATCH, _LARGEST_BATCH = 240, 500
 #: Shares of the work that is translated. Past the first, no machine is held up for more. Past the second,
 #: what is left is mostly what steps decline, and translating it would only break up the regions round it.
 _URGENT, _ENOUGH = 0.6, 0.95
-_MEMORY = 15 / 16  # what is left of earlier counts at each sample
 _MOST_LOADED = 2000  # code is never unloaded
 _SAMPLE = Request.SAMPLE.value
 _NO_TRANSLATIONS = new_table()
@@ -44,7 +42,6 @@ class Translator:
         self.background = Background(cache.core_file)
         self._samples: deque[Sample] = deque(maxlen=_LARGEST_BATCH)  # since a translation last arrived
         self._began_at, self._patience = 0, _FIRST_BATCH  # in samples
-        self._done = self._translated = 0.0  # instructions, of which the older count for less
         self._sample_numbers, self._scatter = count(), count(step=61_803)
 
     def runner(self, cpu: Cpu) -> Callable[[], None]:
@@ -68,11 +65,11 @@ class Translator:
             run_locked()
             while cpu.request >= _SAMPLE:
                 if cpu.request == _SAMPLE:
-                    self._count(cpu.instructions - instructions, cpu.translated - translated)
+                    share = (cpu.translated - translated) / max(cpu.instructions - instructions, 1)
                     instructions, translated = cpu.instructions, cpu.translated
                     sample = take_sample(cpu)
                     _sample_after(cpu, _PERIOD // 2 + self._scattered())
-                    _unless_busy(self._consider, sample, cpu)
+                    _unless_busy(self._consider, sample, cpu, share)
                 cpu.locked = cpu.request = 0
                 run()
 
@@ -89,24 +86,17 @@ class Translator:
         """Less than a period. At even intervals, samples of a loop or of brief forks would all be alike."""
         return next(self._scatter) % _PERIOD
 
-    def _count(self, done: int, translated: int) -> None:
-        self._done, self._translated = self._done * _MEMORY + done, self._translated * _MEMORY + translated
-
-    @property
-    def _share(self) -> float:
-        """How much of the latest work is translated already."""
-        return self._translated / max(self._done, 1)
-
-    def _consider(self, sample: Sample, cpu: Cpu) -> None:
+    def _consider(self, sample: Sample, cpu: Cpu, share: float) -> None:
+        """`share` is how much of the work since the last sample was translated already."""
         number, samples = next(self._sample_numbers), self._samples
         samples.append(sample)
-        if number % _LOOK_EVERY or not self._may_load:
+        if not self._may_load:
             return
         if self.library.install_stored(cpu.core):
             self._patience = min(self._patience, _LARGEST_BATCH)
-        elif number % (3 * _LOOK_EVERY) == 0 and self._share < _URGENT and _is_small_loop(samples):
+        elif number % (_LOOP_SAMPLES // 3) == 0 and share < _URGENT and _is_small_loop(samples):
             self._translate_now([*samples][-_LOOP_SAMPLES::3])
-        elif number - self._began_at < self._patience or self._share > _ENOUGH:
+        elif number - self._began_at < self._patience or share > _ENOUGH:
             return
         elif self.background.offer([*samples][-self._patience // 2 :]):
             self._patience *= 2  # so that what cannot be translated is tried ever less often
