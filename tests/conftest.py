@@ -9,7 +9,7 @@ import sys
 from collections import Counter
 from contextlib import ExitStack
 from datetime import datetime
-from functools import partial
+from functools import partialmethod
 from pathlib import Path
 
 import pytest
@@ -117,9 +117,8 @@ def system(home, monkeypatch):
     noon = datetime.fromisoformat(json.loads(disks.labels["kit"])["installed"]).replace(hour=12)
     disks.close()
     offset = noon - datetime.now()
-    monkeypatch.setattr(
-        "ctss._home.ownership.Installation", partial(Installation, now=lambda: datetime.now() + offset)
-    )
+    at_noon = partialmethod(Installation.__init__, now=lambda: datetime.now() + offset)
+    monkeypatch.setattr(Installation, "__init__", at_noon)
     with ctss.System() as system:
         yield system
 

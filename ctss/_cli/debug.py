@@ -10,7 +10,8 @@ from emu7094 import decode_text
 from .._debugger.commands import Commands
 from .._debugger.session import start
 from .._home.computer import COMPUTER
-from .._home.ownership import connect
+from .._home.opening import briefly
+from .._home.storage import Storage
 
 
 @click.command()
@@ -24,7 +25,7 @@ def debug(user: str, program: str, arguments: tuple[str, ...], as_json: bool) ->
     It runs on a copy of the system, so it stops nobody and changes no file. The commands are gdb's, and
     `help` lists them. They may be piped in, one to a line.
     """
-    with connect(briefly=True) as service:
+    with briefly(Storage()) as service:
         disks = service.clean_disks()
     commands = Commands(start(disks, user, program, COMPUTER, arguments))
     if sys.stdin.isatty() and not as_json:

@@ -7,6 +7,7 @@ import click
 
 from .._errors import DiskError
 from .._home import upgrades
+from .._home.opening import briefly
 from .._home.ownership import connect
 from .._home.storage import Storage
 from .._paths import for_shell, user_path
@@ -72,8 +73,8 @@ def backup(file: Path, replace: bool) -> None:
     """Copy the disks and reels to FILE, for `ctss disk restore FILE`. CTSS may be running."""
     from .._home.install.moving import back_up
 
-    with connect(briefly=True) as service:  # which writes nothing, so the system's disk may be full
-        back_up(service, Storage(), user_path(file), replace)
+    with briefly(storage := Storage()) as reader:  # which writes nothing, so the system's disk may be full
+        back_up(reader, storage, user_path(file), replace)
     click.echo(f"Wrote the disks to {file}. They hold the passwords in clear.")
 
 

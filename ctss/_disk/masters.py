@@ -1,10 +1,10 @@
 """The master copies of the programs and scripts, which the file agent holds, and visitors' links to them."""
 
-import json
 from collections.abc import Mapping, Sequence
 
 from emu7094 import Disks
 
+from . import labels
 from .filesystem import Entry
 from .names import FileName, Folder
 from .orders import PORTER, FileOrders
@@ -16,9 +16,7 @@ Files = Mapping[FileName, Sequence[int]]
 
 def shown(disks: Disks) -> dict[FileName, str]:
     """Each master copy, and the account that it came from."""
-    return {
-        FileName(*name.split()): owner for name, owner in json.loads(disks.labels.get(LABEL, "{}")).items()
-    }
+    return {FileName(*name.split()): owner for name, owner in labels.read(disks, LABEL).items()}
 
 
 def reset_visitor(

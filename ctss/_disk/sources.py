@@ -6,8 +6,8 @@ A MAD card has its label in 1-10, R or a continuation digit in 11, and the state
 printout moves the mark to 12 and the statement to 13-79, with the card's number from 81.
 """
 
-import json
 import re
+from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import PurePosixPath
 from typing import NamedTuple
@@ -16,7 +16,7 @@ from emu7094 import Disks
 
 from .._errors import FileError
 from .._notices import warn
-from . import text
+from . import labels, text
 from .filesystem import FileSystem
 from .names import FileName, Folder, to_host_name
 
@@ -162,8 +162,14 @@ def _is_harmless(line: str, name2: str, is_numbered: bool) -> bool:
 
 def host_names(disks: Disks, folder: Folder) -> dict[FileName, str]:
     """The names that a directory's files had on the host, where the name under CTSS does not give that."""
-    names = json.loads(disks.labels.get(LABEL, "{}")).get(folder.name, {})
+    names = labels.read(disks, LABEL).get(folder.name, {})
     return {FileName(*name.split()): path for name, path in names.items()}
+
+
+def note_host_names(disks: Disks, folder: Folder, given: Mapping[FileName, str]) -> None:
+    names = (host_names(disks, folder) | dict(given)).items()
+    unusual = {str(name): path for name, path in names if path != to_host_name(name)}
+    labels.set_entry(disks, LABEL, folder.name, unusual)
 
 
 def read_source(files: FileSystem, folder: Folder, name: FileName) -> Source:

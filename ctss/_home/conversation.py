@@ -6,7 +6,7 @@ import threading
 import time
 from collections.abc import Callable
 from contextlib import AbstractContextManager, nullcontext
-from functools import cache, partial
+from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -19,18 +19,17 @@ from .._eliza.dialogues import MOST_CONVERSATIONS, Dialogues
 from .._eliza.edition import Edition
 from .._eliza.record import Record
 from .._errors import TimedOutError
-from .._notebook import paper
 from .._saving import save
 from .._session import TIMEOUT
 from .._slices import Abandoned, Job, current_job, doing
 from .computer import COMPUTER
-from .ownership import connect
-from .service import Service
+from .opening import briefly
+from .reader import Reader
 from .storage import Storage
 
 _AUTHENTIC_TIMEOUT = 1800.0  # seconds
 #: Gives the installed system for a moment, or None if there is no CTSS.
-Connect = Callable[[], AbstractContextManager[Service | None]]
+Connect = Callable[[], AbstractContextManager[Reader | None]]
 
 
 class _Deadline(Job):
@@ -52,6 +51,8 @@ class Conversation(Dialogue):
         return f"<Conversation: {program}, script {self.script}, {turns} turn{'s' * (turns != 1)}>"
 
     def _repr_html_(self) -> str:
+        from .._notebook import paper  # slow to import
+
         lines = [("note", repr(self)[1:-1]), ("plain", self.greeting)]
         for turn in self.record.turns:
             lines += [("typed", turn.say), ("plain", turn.reply), ("note", turn.notice or "")]
@@ -105,7 +106,7 @@ class Conversations(Dialogues[Conversation]):
         """Without `service`, the system in `home` is held only for a moment, as each conversation starts."""
         super().__init__(Conversation, lambda: current_job().wait(self._look), most)
         self.authentic, self.home = authentic, Storage(home).home
-        self._connect = service or partial(_connect_if_installed, self.home)
+        self._connect = service or (lambda: _connect_if_installed(Storage(self.home)))
         self._edition: Edition | None = None
         self._looking = threading.Lock()
 
@@ -131,8 +132,8 @@ class Conversations(Dialogues[Conversation]):
             return service.installed_disks() if service else None
 
 
-def _connect_if_installed(home: Path) -> AbstractContextManager[Service | None]:
-    return connect(home, briefly=True) if Storage(home).is_installed else nullcontext()
+def _connect_if_installed(storage: Storage) -> AbstractContextManager[Reader | None]:
+    return briefly(storage) if storage.is_installed else nullcontext()
 
 
 @cache

@@ -4,9 +4,10 @@ The file agent holds the master copy of each program and script. Visitors' accou
 The accounts ELIZA and DOCTOR have their own copies, which are put right before the next login.
 """
 
-import json
 from collections.abc import Sequence
+from functools import partial
 
+from .._disk import labels
 from .._disk.accounts import Account
 from .._disk.filesystem import LINKABLE, PROTECTED, READ_ONLY
 from .._disk.masters import ACCOUNTS, LABEL, shown
@@ -32,10 +33,8 @@ def publish(system: Installation, account: Account, only: Sequence[FileName] | N
             if name not in masters or words != system.read(PORTER, name):
                 orders.put(PORTER, masters, name, words)
                 orders.set_mode(PORTER, name, READ_ONLY | PROTECTED | LINKABLE)
-    label = {
-        str(name): owner for name, owner in (shown(system.disks) | dict.fromkeys(names, account.name)).items()
-    }
-    system.look(lambda: system.disks.labels.update({LABEL: json.dumps(label)}))
+    for name in names:
+        system.look(partial(labels.set_entry, system.disks, LABEL, str(name), account.name))
 
 
 def restore(system: Installation, orders: FileOrders, account: Account) -> None:

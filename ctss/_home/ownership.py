@@ -1,96 +1,54 @@
 """Getting at an installed system: as its owner, or by joining the process that is."""
 
 import threading
-import time
 from collections.abc import Callable, Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, closing, contextmanager
 from pathlib import Path
 from typing import Any, cast
 
-from .._errors import DiskError, HungUpError
-from .._notices import progress, warn
-from . import rpc, upgrades
-from .installation import Installation
-from .recovery import open_sound
-from .reels import Reels
+from .._errors import HungUpError
+from .._notices import progress
+from . import rpc
+from .opening import own_or_join
 from .service import Service
-from .storage import RUNNING, Storage
-
-_PATIENCE = 120  # seconds, for an owner that is compiling the processor or installing
-_TO_SIGN = 1  # second, for a new owner to put its computer's name in place of a killed one's
+from .storage import Storage
 
 
 class Ownership:
-    service: Service
-    is_owner: bool
+    """As a context, it gives the Service. An owner that is interrupted there does not wait for others."""
 
-    def __init__(self, storage: Storage, authentic: bool = False, briefly: bool = False) -> None:
-        """An owner that is one only `briefly` cannot be joined, so it never has to stay for another."""
-        storage.require_installed()
-        self._storage, self._wait_for_others = storage, True
-        self._closing = ExitStack()
-        began = time.monotonic()
-        while not storage.try_to_own():
-            if link := rpc.join(storage.home):
-                self._closing.callback(link.close)
-                self.service, self.is_owner = link.service, False
-                return
-            if time.monotonic() > began + _TO_SIGN and storage.other_computer:
-                raise storage.owned_elsewhere()
-            if time.monotonic() > began + _PATIENCE:
-                raise DiskError(
-                    f"Another process holds the disks in {storage.home} and does not answer. End it."
-                )
-            time.sleep(0.05)
+    def __init__(self, storage: Storage, authentic: bool) -> None:
+        self._server: rpc.Server | None = None
         with ExitStack() as stack:
-            stack.callback(storage.disown)
-            disks = open_sound(storage)
-            stack.callback(disks.close)
-            rpc.clear_up(storage.home)
-            upgrades.upgrade(storage, disks)
-            system = Installation(disks, authentic, reels=Reels(storage.reels))
-            stack.callback(self._shut_down, system)
-            self.service, self.is_owner = Service(system, self._storage), True
-            stack.callback(self.service.send_visitors_away)
-            upgrades.renew_our_program(system, self.service)
-            if not briefly:
+            system = stack.enter_context(own_or_join(storage, authentic))
+            if isinstance(system, rpc.Link):
+                self.service = system.service
+            else:
+                self.service = Service(system, storage)
+                stack.callback(self.service.send_visitors_away)
                 with storage.explained():
-                    server = rpc.Server(self.service, storage.home)
-                stack.callback(server.close, self._others_are_on)
+                    self._server = stack.enter_context(closing(rpc.Server(self.service, storage.home)))
             self._closing = stack.pop_all()
 
-    def _others_are_on(self) -> bool:
-        if self._wait_for_others:
-            warn("Other programs have joined this CTSS. Waiting for them to finish; Ctrl-C cuts them off.")
-        return self._wait_for_others
+    @property
+    def is_owner(self) -> bool:
+        return self._server is not None
 
-    def _shut_down(self, system: Installation) -> None:
-        system.stop()
-        if system.is_running and RUNNING not in system.disks.labels:
-            try:
-                self._storage.keep(system.disks, self._storage.last_clean)
-            except DiskError as error:
-                warn(f"The disks are saved, but not their spare copy. {error}")
+    def close(self, wait_for_others: bool) -> None:
+        with self._closing:
+            if self._server and wait_for_others:
+                self._server.wait_for_clients()
 
-    def close(self, wait_for_others: bool = True) -> None:
-        self._wait_for_others = wait_for_others
-        self._closing.close()
+    def __enter__(self) -> Service:
+        return self.service
+
+    def __exit__(self, kind: type[BaseException] | None, *exception: object) -> None:
+        self.close(wait_for_others=kind is None or issubclass(kind, Exception))
 
 
-@contextmanager
-def connect(
-    home: str | Path | None = None, authentic: bool = False, briefly: bool = False
-) -> Iterator[Service]:
-    """The installed system, for a front end. An owner that is interrupted does not wait for others."""
-    ownership, wait_for_others = Ownership(Storage(home), authentic, briefly), False
-    try:
-        yield ownership.service
-        wait_for_others = True
-    except Exception:
-        wait_for_others = True
-        raise
-    finally:
-        ownership.close(wait_for_others)
+def connect(home: str | Path | None = None, authentic: bool = False) -> Ownership:
+    """The installed system, for a front end's `with` block."""
+    return Ownership(Storage(home), authentic)
 
 
 class _Successor:
@@ -110,7 +68,7 @@ class _Successor:
                     raise
             with self._lock:
                 if self.ownership is ownership:
-                    ownership.close()
+                    ownership.close(wait_for_others=False)
                     self.ownership = Ownership(self._storage, self._authentic)
             return getattr(self.ownership.service, method)(*arguments)
 

@@ -26,12 +26,13 @@ from typing import Any, cast
 import emu7094
 
 from .._errors import DiskError, Error, HungUpError
+from .._notices import warn
 from .console_session import ConsoleSession
 from .logins import CtssLine
 from .service import Service, Turn
+from .storage import ADDRESS_FILE
 
 _PROTOCOL = 4
-_ADDRESS_FILE = "owner.json"
 _LONGEST_TMPDIR = 80
 _SERVICE = 0  # the other handles are lines, turns or the console
 _Handle = CtssLine | ConsoleSession | Turn
@@ -56,7 +57,7 @@ class _Client:
 
 class Server:
     def __init__(self, service: Service, home: Path) -> None:
-        self._service, self._file = service, home / _ADDRESS_FILE
+        self._service, self._file = service, home / ADDRESS_FILE
         self._key = secrets.token_bytes(32)
         self._folder = _socket_folder()
         self._listener = connection.Listener(str(self._folder / "s") if self._folder else None, backlog=64)
@@ -71,21 +72,23 @@ class Server:
         self._thread = threading.Thread(target=self._accept, name="link", daemon=True)
         self._thread.start()
 
-    def close(self, when_busy: Callable[[], bool]) -> None:
-        """If other processes are joined, and `when_busy` returns True, wait for them to leave."""
-        try:
-            with self._changed:
-                if self._clients and when_busy():
-                    while self._clients:
-                        self._changed.wait(0.2)  # on Windows, Ctrl-C cannot end a wait that has no limit
-        finally:
-            self._is_closed = True
-            self._file.unlink(missing_ok=True)
-            with suppress(OSError):
-                connection.Client(self._address).close()  # ends the wait in accept
-                self._thread.join()
-            if self._folder:
-                shutil.rmtree(self._folder, ignore_errors=True)
+    def wait_for_clients(self) -> None:
+        with self._changed:
+            if self._clients and not self._is_closed:
+                warn(
+                    "Other programs have joined this CTSS. Waiting for them to finish; Ctrl-C cuts them off."
+                )
+                while self._clients:
+                    self._changed.wait(0.2)  # on Windows, Ctrl-C cannot end a wait that has no limit
+
+    def close(self) -> None:
+        self._is_closed = True
+        self._file.unlink(missing_ok=True)
+        with suppress(OSError):
+            connection.Client(self._address).close()  # ends the wait in accept
+            self._thread.join()
+        if self._folder:
+            shutil.rmtree(self._folder, ignore_errors=True)
 
     def _accept(self) -> None:
         with self._listener:
@@ -195,20 +198,10 @@ class _Proxy:
         return partial(self.rpc.call, self._handle, method)
 
 
-def clear_up(home: Path) -> None:
-    """For a new owner: remove the socket of one that was killed."""
-    with suppress(OSError, ValueError, KeyError):
-        socket = Path(json.loads((home / _ADDRESS_FILE).read_text())["address"])
-        (home / _ADDRESS_FILE).unlink()
-        if socket.is_socket():
-            socket.unlink()
-            socket.parent.rmdir()
-
-
 def join(home: Path) -> Link | None:
     """None if the owner is not listening: it may be starting, stopping or installing."""
     try:
-        owner = json.loads((home / _ADDRESS_FILE).read_text())
+        owner = json.loads((home / ADDRESS_FILE).read_text())
         if owner["protocol"] != _PROTOCOL:
             raise DiskError(
                 "Another version of ctss is running on these disks. Stop it, or use that version."

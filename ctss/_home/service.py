@@ -7,23 +7,21 @@ import threading
 from collections.abc import Collection, Mapping, Sequence
 from pathlib import Path
 
-from emu7094 import Disks, Tape
+from emu7094 import Tape
 
-from .._disk import check, transfer
+from .._disk import check, sources, transfer
 from .._disk.accounts import Account, is_ours
 from .._disk.filesystem import TAPE_DEVICE, TEMPORARY, Entry
-from .._disk.masters import shown
 from .._disk.names import FileName, Folder, to_host_name
 from .._disk.orders import DRAFT
-from .._disk.sources import Source, host_names, read_source
-from .._eliza.edition import Catalog
 from .._errors import FileError
 from .._supervisor.disk_editor import REQUESTS
 from .._supervisor.lamps import Lamps, Reading
-from . import catalog, master_copies, provenance, users
+from . import master_copies, provenance, users
 from .console_session import ConsoleSession
 from .installation import Installation
 from .logins import CtssLine, Logins
+from .reader import Reader
 from .reels import Reels, reel_name
 from .storage import DISK_EDITOR, Storage
 
@@ -38,14 +36,13 @@ class Turn:
         self.close = lock.release
 
 
-class Service:
+class Service(Reader):
     def __init__(self, system: Installation, storage: Storage | None = None) -> None:
-        self._system, self._storage = system, storage
+        super().__init__(system, storage)
         self._logins = Logins(system)
         self._lamps = Lamps()
         self._turns: dict[str, threading.Lock] = {}
         self._is_started = False
-        self._catalog: tuple[object, Catalog] | None = None
 
     def start(self) -> None:
         """Boot now, rather than when it is first needed. Raises an error if CTSS has stopped."""
@@ -116,7 +113,7 @@ class Service:
                 if name not in same or directory[name].mode & TEMPORARY:
                     orders.put(account.folder, directory, name, words)
         on_host = {name: (host_names or {}).get(name, to_host_name(name)) for name in files}
-        system.look(lambda: provenance.note_host_names(system.disks, account.folder, on_host))
+        system.look(lambda: sources.note_host_names(system.disks, account.folder, on_host))
         master_copies.publish(system, account, list(files))
         system.save()
         return kept
@@ -138,14 +135,14 @@ class Service:
                     orders.delete(folder, entry)
         self._system.save()
 
-    def source(self, user: str, name: FileName) -> Source:
+    def source(self, user: str, name: FileName) -> sources.Source:
         folder = self._folder(user)
-        return self._system.look(lambda: read_source(self._system.files, folder, name))
+        return self._system.look(lambda: sources.read_source(self._system.files, folder, name))
 
     def host_names(self, user: str) -> dict[FileName, str]:
         """Only those that the name under CTSS does not give."""
         folder = self._folder(user)
-        return self._system.look(lambda: host_names(self._system.disks, folder))
+        return self._system.look(lambda: sources.host_names(self._system.disks, folder))
 
     def last_build(self, account: str) -> provenance.Build | None:
         return self._system.look(lambda: provenance.last_build(self._system.disks, account))
@@ -159,19 +156,6 @@ class Service:
         master_copies.publish(self._system, account)
         self._system.look(lambda: provenance.record_program(self._system.files, account))
         self._system.save()
-
-    def origin(self, account: str) -> provenance.Origin:
-        """Of the program that visitors get as ELIZA or DOCTOR."""
-        return self._system.look(lambda: provenance.origin(self._system.files, account))
-
-    def catalog(self) -> Catalog:
-        """It is read again only if CTSS has opened a file since, for every conversation starts by asking."""
-        system = self._system
-        calls = system.look(lambda: system.thread.ctss.kernel.directory_calls) if system.is_running else None
-        key = calls, shown(system.disks), provenance.labels(system.disks)
-        if self._catalog is None or self._catalog[0] != key:
-            self._catalog = key, system.look(lambda: catalog.read(system.files))
-        return self._catalog[1]
 
     # The operator's work
 
@@ -298,18 +282,3 @@ class Service:
     def check(self) -> list[str]:
         system = self._system
         return system.look(lambda: check.check(system.disks, system.files if system.is_running else None))
-
-    def clean_disks(self) -> Disks:
-        """A copy-on-write copy as they are now, for a CTSS of one's own. See `private`."""
-        return self._system.clean_disks()
-
-    def installed_disks(self) -> Disks | None:
-        """The same of the disks as they were before anyone had used them, if those have been kept."""
-        if not self._storage or not self._storage.as_installed.is_file():
-            return None
-        with self._storage.backup(self._storage.as_installed) as disks:
-            return disks.fork()
-
-    def saved_copy(self) -> Disks:
-        """For a backup. If CTSS is running, the copy is marked as needing the salvager."""
-        return self._system.saved_copy()

@@ -34,6 +34,7 @@ import platformdirs
 from emu7094 import DamagedStoreError, Disks, MediaError, Tape
 
 from .. import _durable as durable
+from .._disk import labels
 from .._disk.layout import open_disks
 from .._errors import HOW_TO_INSTALL, DiskError, NotInstalledError
 from .._notices import warn
@@ -42,6 +43,7 @@ from .._saving import PRIVATE, drafted
 
 FORMAT = 1  # of the labels and of the folder
 DISK_EDITOR = "dskedt"  # the name of its tape
+ADDRESS_FILE = "owner.json"  # how to join the owner; see `rpc`
 RUNNING = "running"  # a label, set from before a boot until after a clean shutdown
 _REEL = "reel "  # with a file's name in reels/, the label in which a backup holds that file
 _LOGS = ("-wal", "-shm", "-journal")  # what SQLite adds to a store's name
@@ -87,25 +89,30 @@ class Storage:
                 self._lock.acquire(timeout=0)
             except filelock.Timeout:
                 return False
+        self._clear_up()
         with suppress(OSError):  # on a full disk
-            for scratch in self.home.glob("scratch-*"):  # of an owner that was killed
-                shutil.rmtree(scratch, ignore_errors=True)
             self._owners_computer.write_text(platform.node(), encoding="utf-8")
         return True
 
-    @property
-    def other_computer(self) -> str | None:
-        """The owner's, if this folder is on a network and the owner is not on this computer."""
+    def _clear_up(self) -> None:
+        """Remove the scratch folders and the socket of an owner that was killed."""
+        with suppress(OSError, ValueError, KeyError):
+            for scratch in self.home.glob("scratch-*"):
+                shutil.rmtree(scratch, ignore_errors=True)
+            socket = Path(json.loads((self.home / ADDRESS_FILE).read_text())["address"])
+            (self.home / ADDRESS_FILE).unlink()
+            if socket.is_socket():
+                socket.unlink()
+                socket.parent.rmdir()
+
+    def refuse_other_computer(self) -> None:
+        """Raise an error if this folder is on a network, and its owner is not on this computer."""
         with suppress(OSError, ValueError):
             if (name := self._owners_computer.read_text(encoding="utf-8")) and name != platform.node():
-                return name
-        return None
-
-    def owned_elsewhere(self) -> DiskError:
-        return DiskError(
-            f"CTSS is running on the disks in {self.home}, on the computer {self.other_computer}. Stop it "
-            "there, or give that computer the command, or set CTSS_HOME to a folder on this one."
-        )
+                raise DiskError(
+                    f"CTSS is running on the disks in {self.home}, on the computer {name}. Stop it there, "
+                    "or give that computer the command, or set CTSS_HOME to a folder on this one."
+                )
 
     def scratch(self) -> "tempfile.TemporaryDirectory[str]":
         """For the owner. If it is killed, the next owner removes the folder."""
@@ -120,8 +127,7 @@ class Storage:
     @contextmanager
     def owned(self) -> Iterator[None]:
         if not self.try_to_own():
-            if self.other_computer:
-                raise self.owned_elsewhere()
+            self.refuse_other_computer()
             raise DiskError(f"CTSS is running on the disks in {self.home}. Stop it first, then try again.")
         try:
             yield
@@ -243,13 +249,13 @@ class Storage:
 
     def _unpack_reels(self, backup: Disks, source: Path) -> None:
         """A reel that has changed since the backup is kept, and one that is newer stays."""
-        labels = [label for label in backup.labels if re.fullmatch(rf"{_REEL}[^/\\:]+\.tap", label)]
+        packed = [label for label in backup.labels if re.fullmatch(rf"{_REEL}[^/\\:]+\.tap", label)]
         try:
             reels = {
                 self.reels / label.removeprefix(_REEL): zlib.decompress(
                     base64.b64decode(backup.labels.pop(label))
                 )
-                for label in labels
+                for label in packed
             }
         except (ValueError, zlib.error):
             raise DiskError(
@@ -273,13 +279,13 @@ class Storage:
             path.parent.mkdir(exist_ok=True)
             path.with_suffix(".new").write_bytes(data)
             durable.rename(path.with_suffix(".new"), path)
-        disks.labels["tapes"] = json.dumps(json.loads(disks.labels.get("tapes", "{}")) | {name: digest})
+        labels.set_entry(disks, "tapes", name, digest)
 
     def has_tape(self, disks: Disks, name: str) -> bool:
-        return name in json.loads(disks.labels.get("tapes", "{}"))
+        return name in labels.read(disks, "tapes")
 
     def tape(self, disks: Disks, name: str) -> Tape:
-        digest = json.loads(disks.labels.get("tapes", "{}")).get(name)
+        digest = labels.read(disks, "tapes").get(name)
         path = self.home / "tapes" / f"{digest}.tap"
         if not path.is_file() or hashlib.sha256(path.read_bytes()).hexdigest() != digest:
             raise DiskError(f"{path} is missing or damaged. Copy the kit's {name}.tap to that name.")

@@ -4,23 +4,25 @@ import hashlib
 import json
 from contextlib import closing, suppress
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from emu7094 import Disks, MediaError
 
 from .._digests import digest
+from .._disk import labels
 from .._disk.filesystem import FileSystem
 from .._disk.names import TAPE, FileName
 from .._disk.orders import PORTER
-from .._disk.sources import LANGUAGES
 from .._errors import DiskError, Error
 from .._notices import progress, warn
 from .._paths import data_folder
 from . import provenance
 from .installation import Installation
 from .provenance import Build
-from .roster import members
-from .service import Service
 from .storage import DISK_EDITOR, RUNNING, Storage
+
+if TYPE_CHECKING:
+    from .service import Service
 
 _WRITE_VERSION, _LOGGED = 18, b"\2"  # the byte of SQLite's header that says a store has a write-ahead log
 _MAKE = FileName("MAKE", "RUNCOM")
@@ -35,13 +37,13 @@ def upgrade(storage: Storage, disks: Disks) -> None:
         _make_private(storage)
     with suppress(Error, MediaError, OSError):
         _mend_last_clean(storage, disks)
-    labels = dict(disks.labels)
+    before = dict(disks.labels)
     _record_what_was_installed(storage, disks)
     _group_the_roster(disks)
     with suppress(Error, OSError):
         _keep_disk_editor(storage, disks)
     with suppress(MediaError):
-        if disks.labels != labels:
+        if disks.labels != before:
             disks.save()
 
 
@@ -85,54 +87,55 @@ def _record_what_was_installed(storage: Storage, disks: Disks) -> None:
 def _record_builds(disks: Disks, installed: FileSystem) -> None:
     for folder in installed.folders():
         if _MAKE in (names := installed.directory(folder)) and not provenance.last_build(disks, folder.name):
-            put = {
-                n: digest(installed.read(folder, n)) for n in names if n.name2 in (*LANGUAGES, _MAKE.name2)
-            }
+            put = {n: digest(installed.read(folder, n)) for n in names if n.name2 in ("MAD", "FAP", "RUNCOM")}
             origin = "eliza_src" if folder.name == _DOCTOR else provenance.KIT
             provenance.record_build(disks, folder.name, Build(folder.name, origin, put))
 
 
 def _group_the_roster(disks: Disks) -> None:
     """Format 1 did not say who had been added together, so all its members count as one class."""
-    roster = json.loads(disks.labels.get(members.LABEL, "{}"))
+    roster = labels.read(disks, "roster")
     if roster.get("format") == 1:
         everyone = ["", [account for account, _, _ in roster["members"]]]
-        disks.labels[members.LABEL] = json.dumps(roster | {"format": 2, "classes": [everyone]})
+        disks.labels["roster"] = json.dumps(roster | {"format": 2, "classes": [everyone]})
 
 
 def _keep_disk_editor(storage: Storage, disks: Disks) -> None:
     """Earlier releases left it in the kit. If that is no longer a folder here, `ctss output` asks for it."""
     if storage.has_tape(disks, DISK_EDITOR):
         return
-    kit = json.loads(disks.labels.get("kit", "{}"))
+    kit = labels.read(disks, "kit")
     for name, sha256 in kit.get("sha256", {}).items():
         is_setup = (setup := Path(kit["source"], name)).name == "setup.tap" and setup.is_absolute()
         if is_setup and hashlib.sha256(setup.read_bytes()).hexdigest() == sha256:
             storage.keep_tape(disks, DISK_EDITOR, setup.with_name(f"{DISK_EDITOR}.tap"))
 
 
-def renew_our_program(system: Installation, service: Service) -> None:
+def renew_our_program(storage: Storage, system: Installation) -> None:
     """Rebuild DOCTOR if it is, word for word, an outdated one of ours. This one step boots CTSS."""
     if system.look(lambda: provenance.program_digest(system.files, _DOCTOR)) not in _OUTDATED:
         return
     try:
-        if _DOCTOR in service.accounts() and not _has_own_program(system, service):
+        if _DOCTOR in system.accounts() and not _has_own_program(system):
             progress("Rebuilding DOCTOR, our 1966 ELIZA, which an earlier release installed.")
-            _rebuild_doctor(system, service)
+            _rebuild_doctor(storage, system)
     except Error as error:
         warn(f"DOCTOR could not be rebuilt, and will be tried again at the next start. {error}")
 
 
-def _has_own_program(system: Installation, service: Service) -> bool:
-    is_there = _PROGRAM in service.directory(_DOCTOR)
-    return is_there and service.read(_DOCTOR, _PROGRAM) != system.read(PORTER, _PROGRAM)
+def _has_own_program(system: Installation) -> bool:
+    folder = system.account(_DOCTOR).folder
+    is_there = _PROGRAM in system.directory(folder)
+    return is_there and system.read(folder, _PROGRAM) != system.read(PORTER, _PROGRAM)
 
 
-def _rebuild_doctor(system: Installation, service: Service) -> None:
+def _rebuild_doctor(storage: Storage, system: Installation) -> None:
     """On a copy, so that a failure changes nothing. Scripts stay, and so do all sources if one was edited."""
     from .._programs.folder import ProgramFolder
-    from .building.build import build  # most starts never need these
+    from .building.build import build
+    from .service import Service  # most starts never need these
 
+    service = Service(system, storage)
     before, last = _files(service), service.last_build(_DOCTOR)
     copy = Installation(system.clean_disks())
     try:
@@ -140,14 +143,10 @@ def _rebuild_doctor(system: Installation, service: Service) -> None:
         after, record = _files(scratch), scratch.last_build(_DOCTOR)
     finally:
         copy.stop()
-    if (
-        last
-        and record
-        and all(digest(before.get(n, [])) == d for n, d in last.files.items() if n.name1 != TAPE)
-    ):
-        service.write(
-            _DOCTOR, {n: after[n] for n in after if n != _PROGRAM and after[n] != before.get(n)}, {}, False
-        )
+    put = last.files.items() if last else ()
+    if last and record and all(digest(before.get(n, [])) == known for n, known in put if n.name1 != TAPE):
+        changed = {n: words for n, words in after.items() if n != _PROGRAM and words != before.get(n)}
+        service.write(_DOCTOR, changed, keep=False)
         service.delete(_DOCTOR, list(before.keys() - after.keys()))
         service.record_build(_DOCTOR, record)
     renewed = provenance.program_digest(copy.files, _DOCTOR)
@@ -155,6 +154,6 @@ def _rebuild_doctor(system: Installation, service: Service) -> None:
     service.write(_DOCTOR, {_PROGRAM: after[_PROGRAM]})
 
 
-def _files(service: Service) -> dict[FileName, list[int]]:
+def _files(service: "Service") -> dict[FileName, list[int]]:
     entries = service.directory(_DOCTOR).items()
     return {name: service.read(_DOCTOR, name) for name, e in entries if not e.target and name.name1 != TAPE}

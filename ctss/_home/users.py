@@ -4,8 +4,9 @@ import itertools
 import re
 from collections.abc import Mapping
 from dataclasses import replace
+from functools import partial
 
-from .._disk import accounts
+from .._disk import accounts, labels, sources
 from .._disk.accounts import Account, is_ours
 from .._disk.names import PROBLEM, Folder
 from .._disk.orders import PORTER
@@ -89,7 +90,8 @@ def remove(system: Installation, name: str, delete_files: bool) -> int:
         for entry in files.values():
             orders.delete(folder, entry)
         orders.remove_directory(folder)
-    system.look(lambda: provenance.forget(system.disks, folder))
+    for label in (provenance.BUILDS, sources.LABEL):
+        system.look(partial(labels.set_entry, system.disks, label, folder.name, None))
     return 0
 
 

@@ -13,7 +13,7 @@ import pytest
 
 import ctss
 from ctss._disk.names import Folder
-from ctss._home import ownership
+from ctss._home import opening
 from ctss._home.storage import Storage
 from ctss._line import State
 from emu7094 import MediaError
@@ -221,7 +221,7 @@ def test_a_folder_that_anyone_can_read_holds_no_file_that_they_can(home, invoke)
 
 
 def test_an_owner_on_another_computer_is_named(home, invoke, monkeypatch):
-    monkeypatch.setattr(ownership, "_TO_SIGN", 0)
+    monkeypatch.setattr(opening, "_TO_SIGN", 0)
     with monkeypatch.context() as elsewhere:
         elsewhere.setattr("platform.node", lambda: "lab-12")
         owner = Storage(home)

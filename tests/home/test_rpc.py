@@ -45,7 +45,7 @@ def server(request, service, tmp_path, monkeypatch):
         monkeypatch.setattr(tempfile, "tempdir", str(tmp_path / request.param))
     server = rpc.Server(service, tmp_path)
     yield server
-    server.close(lambda: False)
+    server.close()
 
 
 def test_calls_errors_and_lines_pass_and_a_leaver_is_hung_up(server, service, tmp_path):
@@ -72,5 +72,5 @@ def test_only_the_owners_key_and_protocol_will_do(server, tmp_path):
 
 
 def test_once_closed_there_is_nothing_to_join(server, tmp_path):
-    server.close(lambda: False)
+    server.close()
     assert rpc.join(tmp_path) is None

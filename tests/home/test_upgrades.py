@@ -67,7 +67,7 @@ def test_our_outdated_program_is_rebuilt_once(use_first, invoke, is_edited):
     assert "Rebuilding DOCTOR" in invoke("ls", "doctor").stderr
     assert not invoke("disk", "check").stderr
     with ctss.System() as system:
-        assert system._service.origin("DOCTOR").is_original
+        assert "DOCTOR" not in system._service.catalog().foreign
         assert "+AGAIN" in words_to_text(system._service.read("v01", PROGRAM))
         assert system.eliza(300, version=1966).greeting == "MINE"
         today = (ROOT / "eliza_src" / "answer.mad").read_text()

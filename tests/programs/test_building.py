@@ -8,7 +8,6 @@ import pytest
 
 import ctss
 from ctss._home.ownership import connect
-from ctss._home.provenance import Origin
 
 LIBRARY = """\
        COUNT   10
@@ -76,8 +75,9 @@ def way_back(result):
 
 
 def origin(account):
+    """None for the kit's program, and for ours."""
     with connect() as service:
-        return service.origin(account)
+        return service.catalog().foreign.get(account)
 
 
 FAULTY = {
@@ -178,13 +178,13 @@ def test_replacing_weizenbaums_program_is_said_and_can_be_undone(home, invoke, t
         with closing(sqlite3.connect(home / "disks.sqlite")) as store, store:
             store.execute("DELETE FROM labels WHERE name IN ('builds', 'sources', 'originals')")
         shutil.copyfile(home / "disks.sqlite", home / "as-installed.sqlite")
-    assert origin("ELIZA").is_original and origin("DOCTOR").is_original
+    assert origin("ELIZA") is None and origin("DOCTOR") is None
     result = invoke("build", folder(tmp_path, "eliza", eliza_mad=saying("MINE")))
     assert "replaces what was built in ELIZA from the kit" in result.stderr
-    assert origin("ELIZA") == Origin(False, f"built from {tmp_path / 'eliza'}")
+    assert origin("ELIZA") == f"built from {tmp_path / 'eliza'}"
     assert str(tmp_path / "eliza") in invoke("eliza", status=1).stderr
     invoke(*way_back(result))
-    assert origin("ELIZA").is_original
+    assert origin("ELIZA") is None
 
 
 def test_a_new_library_names_the_programs_that_have_the_old_one(home, invoke, tmp_path):
@@ -206,7 +206,7 @@ def test_our_program_is_not_ours_once_it_has_been_edited_in_its_account(home, in
     runcom = "mad doctor\nload doctor\nsave doctor\n"
     invoke("put", "doctor", folder(tmp_path, "edit", doctor_mad=saying("MINE"), make_runcom=runcom))
     invoke("build", "--user", "doctor")
-    assert origin("DOCTOR") == Origin(False, "built from the files in the account DOCTOR")
+    assert origin("DOCTOR") == "built from the files in the account DOCTOR"
 
 
 def test_a_build_with_no_record_drops_only_the_old_sources_that_it_would_use(home, invoke, tmp_path):

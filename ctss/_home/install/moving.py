@@ -12,19 +12,19 @@ from ..._errors import DiskError, Error
 from ..._notices import progress
 from ..._saving import PRIVATE, drafted
 from .. import exchange
-from ..service import Service
+from ..reader import Reader
 from ..storage import Storage
 from .fetch import fetch
 from .install import complete, keep_tapes, put_in_place
 from .kit import Kit
 
 
-def back_up(service: Service, storage: Storage, path: Path, overwrite: bool) -> None:
+def back_up(reader: Reader, storage: Storage, path: Path, overwrite: bool) -> None:
     if path.parent == storage.home:
         raise Error(f"{storage.home} is the system's own folder. Put the copy elsewhere.")
     if path.exists() and not overwrite:
         raise Error(f"{path} is there already. Choose another name, or add --replace.")
-    disks = service.saved_copy()
+    disks = reader.saved_copy()
     storage.pack_reels(disks)  # afterwards, so that no directory names a file that is not yet on its tape
     with drafted(path, PRIVATE) as draft:
         try:
@@ -33,11 +33,11 @@ def back_up(service: Service, storage: Storage, path: Path, overwrite: bool) -> 
             raise DiskError(f"Cannot write {path}: its disk may be full. Choose another place.") from None
 
 
-def export_disks(service: Service, folder: Path, overwrite: bool) -> None:
+def export_disks(reader: Reader, folder: Path, overwrite: bool) -> None:
     """A running CTSS carries on, and a copy of it is shut down."""
     if not overwrite and (there := [name for name in exchange.NAMES if (folder / name).exists()]):
         raise Error(f"{folder} already has {there[0]}. Choose another folder, or add --replace.")
-    exchange.write_s709(service.clean_disks(), folder)
+    exchange.write_s709(reader.clean_disks(), folder)
 
 
 def import_disks(storage: Storage, folder: Path, kit: str | None) -> None:
