@@ -1,6 +1,5 @@
 """`ctss eliza`"""
 
-import json
 import time
 from contextlib import suppress
 from pathlib import Path
@@ -11,7 +10,7 @@ from .._eliza import bare
 from .._eliza.original import ORIGINAL
 from .._eliza.record import Record, Turn
 from .._errors import Error, HungUpError, ReplayError, ScriptError
-from .._home.conversation import Conversation, Conversations
+from .._home.conversation import Conversation, Conversations, carries_on, saved_form
 from .._home.storage import Storage
 from .._notices import progress, warn
 from .._paths import user_path
@@ -127,21 +126,15 @@ class _Saver:
     """Does --save. A file is written over only by a conversation that carries it on."""
 
     def __init__(self, doctor: Conversation, path: Path | None) -> None:
-        self._doctor, self._due_at, carried_on = doctor, 0.0, b""
-        with suppress(Error):
-            if path and path.is_file() and _said(Record.read(path).turns) == _said(doctor.turns):
-                carried_on = path.read_bytes()
+        self._doctor, self._due_at = doctor, 0.0
+        carried_on = path.read_bytes() if path and carries_on(doctor.record, path) else b""
         self._file = GrowingFile(path, carried_on) if path else None
 
     def save(self, may_wait: bool = False) -> None:
         """It may wait while more lines have come, or a long piped text would mostly be saving."""
         if self._file and ((began := time.monotonic()) >= self._due_at or not may_wait):
-            self._file.save(json.dumps(self._doctor.record.to_json(), indent=2).encode() + b"\n")
+            self._file.save(saved_form(self._doctor.record))
             self._due_at = began + 5 * (time.monotonic() - began)
-
-
-def _said(turns: list[Turn]) -> list[tuple[str, str]]:
-    return [(turn.say, turn.reply) for turn in turns]
 
 
 def _introduce(doctor: Conversation, keys: Keys) -> None:

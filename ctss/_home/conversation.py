@@ -5,7 +5,8 @@ import os
 import threading
 import time
 from collections.abc import Callable
-from contextlib import AbstractContextManager, nullcontext
+from contextlib import AbstractContextManager, nullcontext, suppress
+from dataclasses import replace
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -18,7 +19,8 @@ from .._eliza.dialogue import Dialogue
 from .._eliza.dialogues import MOST_CONVERSATIONS, Dialogues
 from .._eliza.edition import Edition
 from .._eliza.record import Record
-from .._errors import TimedOutError
+from .._errors import FileError, TimedOutError
+from .._paths import user_path
 from .._saving import save
 from .._session import TIMEOUT
 from .._slices import Abandoned, Job, current_job, doing
@@ -41,10 +43,28 @@ class _Deadline(Job):
             raise Abandoned
 
 
+def saved_form(record: Record) -> bytes:
+    return json.dumps(record.to_json(), indent=2).encode() + b"\n"
+
+
+def carries_on(record: Record, path: str | os.PathLike[str]) -> bool:
+    """Whether the record has all that was said in a saved file, so that it may take the file's place."""
+
+    def said(one: Record) -> list[object]:
+        return [one.script_text, one.change, *((turn.say, turn.reply) for turn in one.turns)]
+
+    with suppress(FileError, OSError):
+        if (file := user_path(path)).is_file():
+            earlier = said(Record.read(file))
+            return earlier == said(record)[: len(earlier)]
+    return False
+
+
 class Conversation(Dialogue):
     """Get one from `System.eliza`; use it from one thread at a time."""
 
     _owner: "Conversations"
+    _last_saved: Record | None = None  # it may have turns that were taken back since
 
     def __repr__(self) -> str:
         program, turns = f"account {self.account}" if self.account else self.version, len(self.record.turns)
@@ -85,9 +105,10 @@ class Conversation(Dialogue):
 
     @checked
     def save(self, path: str | os.PathLike[str]) -> None:
-        """Write the record as JSON, for `System.resume`."""
-        data = json.dumps(self.record.to_json(), indent=2).encode() + b"\n"
-        save(path, data, keep=False)  # a program says for itself what is to be written over
+        """Write the record as JSON, for `System.resume`. A file that held anything else is kept beside it."""
+        is_own = any(carries_on(record, path) for record in (self.record, self._last_saved) if record)
+        save(path, saved_form(self.record), keep=not is_own)
+        self._last_saved = replace(self.record, turns=self.turns)
 
     def __reduce__(self) -> tuple[Callable[..., object], tuple[Any, ...]]:
         return _unpickle, (self.record.to_json(), str(self._owner.home), self._owner.authentic)

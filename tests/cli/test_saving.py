@@ -64,6 +64,22 @@ def test_a_script_or_table_keeps_what_it_replaces(invoke, tmp_path):
     assert "a file each" in invoke("eliza", "--save", "x", "--save-script", "./x", status=2).stderr
 
 
+def test_a_program_writes_over_only_the_conversation_that_it_carries_on(tmp_path):
+    talk = tmp_path / "talk.json"
+    with ctss.System() as system:
+        doctor = system.eliza()
+        for line in ("my cat", "my dog"):
+            doctor.say(line)
+            doctor.save(talk)
+        doctor.rewind()
+        doctor.save(talk)
+        (resumed := system.resume(talk)).say("my fish")
+        resumed.save(talk)
+        assert list(tmp_path.glob("talk*")) == [talk]
+        doctor.save(talk)
+    assert (said(talk), said(tmp_path / "talk.1.json")) == (["my cat"], ["my cat", "my fish"])
+
+
 def test_a_failed_write_changes_nothing_and_a_killed_one_is_cleared_up(tmp_path, monkeypatch):
     def full(_):
         raise OSError(28, "No space left on device")
