@@ -74,11 +74,10 @@ def _finish(service: Service, account: Account, batch: Batch, folder: Path) -> N
 
 
 def _take_disk_editor(service: Service, source: str) -> None:
-    from .._home.install.fetch import fetch
     from .._home.install.kit import Kit
 
     with tempfile.TemporaryDirectory() as scratch:
-        service.keep_disk_editor(Kit.read(fetch(source, Path(scratch))[0], source).disk_editor.resolve())
+        service.keep_disk_editor(Kit.fetch(source, scratch).disk_editor.resolve())
 
 
 def _accounts(service: Service, names: tuple[str, ...]) -> list[Account]:

@@ -185,7 +185,13 @@ def silent(monkeypatch):
         yield f"127.0.0.1:{server.getsockname()[1]}"
 
 
-@pytest.mark.parametrize("url", ["http://{}/kit", "http://{}/kit.git", "git://{}/kit"])
+_HAS_SSH = pytest.mark.skipif(not shutil.which("ssh"), reason="ssh is not installed")
+
+
+@pytest.mark.parametrize(
+    "url",
+    ["http://{}/kit", "http://{}/kit.git", "git://{}/kit", pytest.param("ssh://{}/kit", marks=_HAS_SSH)],
+)
 def test_a_silent_server_is_given_up(fetch, silent, url):
     with pytest.raises(KitError, match="timed out"):
         fetch(url.format(silent))

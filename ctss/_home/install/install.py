@@ -6,12 +6,11 @@ The new disks stay in memory until all is well, so a failure leaves the installe
 import json
 from collections.abc import Iterable
 from datetime import datetime
-from pathlib import Path
 
 from emu7094 import Disks
 
 from ..._disk.layout import open_disks
-from ..._disk.masters import ACCOUNTS, reset_visitor
+from ..._disk.masters import ACCOUNTS
 from ..._errors import DiskError, Error, KitError
 from ..._notices import progress, warn
 from ..._paths import data_folder, for_shell, user_path
@@ -20,12 +19,11 @@ from ..._supervisor.boot import Operator
 from .. import provenance
 from ..building.build import build
 from ..installation import Installation
-from ..logins import VISITORS
+from ..logins import Logins
 from ..recovery import salvage
 from ..service import Service
 from ..storage import DISK_EDITOR, Storage
 from .additions import add_accounts, file_agent_tape, has_file_agent
-from .fetch import fetch
 from .kit import FILE_TAPES, LICENCES, Kit, licences
 
 OUR_ACCOUNT = "DOCTOR"
@@ -38,16 +36,9 @@ def install(source: str, storage: Storage, replace: bool = False) -> None:
                 f"CTSS is already installed in {storage.home}, and may hold users' files. "
                 "To start afresh add --replace, which keeps a copy of the old disks."
             )
-        root, commit = fetch(source, Path(scratch))
-        kit = Kit.read(root, source)
-        disks = open_disks(None)
+        kit, disks = Kit.fetch(source, scratch), open_disks(None)
         origin = source if "://" in source or not user_path(source).exists() else str(user_path(source))
-        record = {
-            "source": origin,
-            "commit": commit,
-            "installed": datetime.now().isoformat(timespec="seconds"),
-        }
-        disks.labels["kit"] = json.dumps(record | {"sha256": kit.digests()})
+        note_origin(disks, origin, commit=kit.commit, sha256=kit.digests())
         keep_tapes(storage, disks, kit)
         try:
             _load_tapes(kit, disks)
@@ -58,6 +49,11 @@ def install(source: str, storage: Storage, replace: bool = False) -> None:
             raise KitError(f"{error}\nThe kit is damaged, or is another version. Get it again.") from None
         put_in_place(storage, disks)
         storage.keep(disks, storage.as_installed)
+
+
+def note_origin(disks: Disks, source: str, **details: object) -> None:
+    now = datetime.now().isoformat(timespec="seconds")
+    disks.labels["kit"] = json.dumps({"source": source, "installed": now} | details)
 
 
 def keep_tapes(storage: Storage, disks: Disks, kit: Kit) -> None:
@@ -96,13 +92,9 @@ def complete(storage: Storage, disks: Disks, programs: Iterable[ProgramFolder]) 
         ours = [ProgramFolder.read(data_folder("eliza_src"), OUR_ACCOUNT)]
         for program in in_build_order([*programs, *([] if OUR_ACCOUNT in system.accounts() else ours)]):
             build(service, program)
-        known = system.accounts()
-        for name in known.keys() & ACCOUNTS:
+        for name in system.accounts().keys() & ACCOUNTS:
             service.publish(name)
-        with system.orders() as orders:
-            for name in VISITORS:
-                folder = known[name].folder
-                reset_visitor(orders, system.disks, folder, system.directory(folder), {})
+        Logins(system).clear_visitors()  # which gives them their links
     finally:
         system.stop()
     provenance.mark_originals(disks, disks)

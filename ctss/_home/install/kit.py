@@ -13,6 +13,7 @@ from ..._paths import user_path
 from ..._programs.folder import ProgramFolder, find_folders, walk
 from ..provenance import KIT
 from ..storage import DISK_EDITOR
+from .fetch import fetch
 
 #: The stand-alone programs: disk set-up, the boot loader that it installs, file set-up and the salvager.
 PROGRAM_TAPES = ("dsetup", "loader", "setup", "salv4")
@@ -33,6 +34,14 @@ class Kit:
     paths: dict[str, Path]
     tapes: dict[str, Tape]
     programs: list[ProgramFolder]
+    #: If it came from git.
+    commit: str = ""
+
+    @classmethod
+    def fetch(cls, source: str, scratch: str) -> Self:
+        """The kit that the user named. It is unpacked in the folder `scratch`, if need be."""
+        root, commit = fetch(source, Path(scratch))
+        return replace(cls.read(root, source), commit=commit)
 
     @classmethod
     def read(cls, root: Path, source: str) -> Self:

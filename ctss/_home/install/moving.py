@@ -1,8 +1,6 @@
 """Bringing a system from s709, and taking one there."""
 
-import json
 from contextlib import closing
-from datetime import datetime
 from pathlib import Path
 
 from emu7094 import MediaError
@@ -14,8 +12,7 @@ from ..._saving import PRIVATE, drafted
 from .. import exchange
 from ..reader import Reader
 from ..storage import Storage
-from .fetch import fetch
-from .install import complete, keep_tapes, put_in_place
+from .install import complete, keep_tapes, note_origin, put_in_place
 from .kit import Kit
 
 
@@ -44,7 +41,7 @@ def import_disks(storage: Storage, folder: Path, kit: str | None) -> None:
     with storage.owned(), storage.scratch() as scratch:
         disks = open_disks(None)
         if kit:
-            keep_tapes(storage, disks, Kit.read(fetch(kit, Path(scratch))[0], kit))
+            keep_tapes(storage, disks, Kit.fetch(kit, scratch))
         elif storage.is_installed:
             with closing(storage.open()) as installed:
                 disks.labels["tapes"] = installed.labels["tapes"]
@@ -54,7 +51,6 @@ def import_disks(storage: Storage, folder: Path, kit: str | None) -> None:
             )
         progress(f"Reading s709's disks in {folder}")
         exchange.read_s709(folder, disks)
-        record = {"source": str(folder.resolve()), "installed": datetime.now().isoformat(timespec="seconds")}
-        disks.labels["kit"] = json.dumps(record)
+        note_origin(disks, str(folder.resolve()))
         complete(storage, disks, [])
         put_in_place(storage, disks)

@@ -62,9 +62,7 @@ def unpack(path: Path, source: str, target: Path) -> bool:
 def _unpack_tar(path: Path, source: str, target: Path) -> None:
     with tarfile.open(path) as archive:
         check_sizes((member.size for member in archive), source)
-        archive.extraction_filter = getattr(
-            tarfile, "data_filter", None
-        )  # Debian 12's Python 3.11.2 has none
+        archive.extraction_filter = getattr(tarfile, "data_filter", None)  # Python 3.11.2 has none
         for member in filter(tarfile.TarInfo.isreg, archive.getmembers()):
             member.name = safe_name(member.name, source)
             archive.extract(member, target, set_attrs=False)
