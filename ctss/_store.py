@@ -31,10 +31,10 @@ class Resting(NamedTuple):
 
     size: int
     #: Gives a new one each time, or None if it no longer can.
-    wake: Callable[[], Any]
+    fork: Callable[[], Any]
 
 
-Rest = Callable[[], Resting | None]
+Rest = Callable[[Any], Resting | None]
 
 
 class Store:
@@ -50,7 +50,7 @@ class Store:
         self.start_afresh(budget)
 
     def start_afresh(self, budget: int) -> None:
-        self._machines = LRUCache[Hashable, tuple[Any, Rest | None]](
+        self._machines = LRUCache[Hashable, tuple[Any, Rest]](
             max(1, _FOR_MACHINES * budget // MACHINE)
         )
         self._kept = LRUCache[Hashable, tuple[Any, int]]((1 - _FOR_MACHINES) * budget, itemgetter(1))
@@ -66,13 +66,13 @@ class Store:
             self._drop_unwanted()
             self._kept[key] = value, size
 
-    def keep_machine(self, key: Hashable, machine: object, rest: Rest | None) -> None:
+    def keep_machine(self, key: Hashable, machine: object, rest: Rest) -> None:
         with self.lock:
             self._drop_unwanted()
             self.take(key)
             if len(self._machines) >= self._machines.maxsize:
-                oldest, (_, its_rest) = self._machines.popitem()
-                if resting := its_rest and its_rest():
+                oldest, (its_machine, its_rest) = self._machines.popitem()
+                if resting := its_rest(its_machine):
                     self.keep(oldest, resting, resting.size)
             self._machines[key] = machine, rest
 
@@ -113,8 +113,8 @@ STORE = Store(BUDGET)
 class Checkpoints(Generic[_Machine]):
     """Machines from one run, each known by its time: a count of turns or of instructions."""
 
-    def __init__(self, most: int) -> None:
-        self._most = most
+    def __init__(self, most: int, rest: Rest = lambda machine: None) -> None:
+        self._most, self._rest = most, rest
         self._owner = owner = object()
         self._times = times = list[int]()
         weakref.finalize(self, lambda: STORE.discard((owner, time) for time in times))
@@ -122,12 +122,23 @@ class Checkpoints(Generic[_Machine]):
     def __len__(self) -> int:
         return len(self._times)
 
-    def keep(self, time: int, machine: _Machine, rest: Rest | None = None) -> None:
+    def keep(self, time: int, machine: _Machine) -> None:
+        """Take the machine itself, which is soon wanted again."""
+        STORE.keep_machine((self._owner, time), machine, self._rest)
+        self._add(time)
+
+    def keep_copy(self, time: int, machine: _Machine) -> None:
+        if resting := self._rest(machine):
+            STORE.keep((self._owner, time), resting, resting.size)
+            self._add(time)
+        else:
+            self.keep(time, machine.fork())
+
+    def _add(self, time: int) -> None:
         """When there are too many, they are thinned so that the gaps widen with distance from this one."""
         times = self._times
         if time not in times:
             insort(times, time)
-        STORE.keep_machine((self._owner, time), machine, rest)
         if len(times) > self._most:
             inner = range(1, len(times) - 1)
             self._drop(
@@ -146,8 +157,7 @@ class Checkpoints(Generic[_Machine]):
         """The last one that is not past this time, and its own time."""
         with STORE.lock:  # or another thread might put it to rest meanwhile
             while (earlier := self.latest(time)) is not None:
-                kept = STORE.get((self._owner, earlier))
-                if machine := kept.wake() if isinstance(kept, Resting) else kept.fork():
+                if machine := STORE.get((self._owner, earlier)).fork():
                     return earlier, machine
                 self._drop(earlier)
         return None
@@ -155,7 +165,7 @@ class Checkpoints(Generic[_Machine]):
     def take(self, time: int) -> _Machine | None:
         """The one of this very time, which is no longer kept."""
         kept = self._drop(time) if time in self._times else None
-        machine: _Machine | None = kept.wake() if isinstance(kept, Resting) else kept
+        machine: _Machine | None = kept.fork() if isinstance(kept, Resting) else kept
         return machine
 
     def forget_after(self, time: int) -> None:

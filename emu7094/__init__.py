@@ -11,6 +11,7 @@ from ._cpu.timing import AUTHENTIC_TICK, CYCLE_US, INSTRUCTION_US, TICKS_PER_SEC
 from ._devices.transmission import LINES, TransmissionControl
 from ._devices.typewriter import Typewriter
 from ._errors import Error, MediaError
+from ._key_frame import KeyFrame
 from ._machine import Machine, Stop
 from ._media.disks import Disks, Module
 from ._media.off_line import listing
@@ -50,6 +51,7 @@ __all__ = [
     "DamagedStoreError",
     "Disks",
     "Error",
+    "KeyFrame",
     "Machine",
     "MediaError",
     "Module",

@@ -56,10 +56,13 @@ class State:
         return twin
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return _unwired, (type(self),), {name: getattr(self, name) for name in self._declared}
+        """Most fields still have their first values, and those are left out."""
+        first = self._first.get
+        state = {name: value for name in self._declared if (value := getattr(self, name)) is not first(name, ...)}
+        return _unwired, (type(self),), state
 
     def __setstate__(self, state: Mapping[str, Any]) -> None:
-        for name, value in state.items():
+        for name, value in {**self._first, **state}.items():
             setattr(self, name, value)
 
     def _loaded(self) -> None:

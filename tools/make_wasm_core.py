@@ -12,7 +12,7 @@ import tempfile
 from pathlib import Path
 
 from emu7094._cpu.compiler import core
-from emu7094._cpu.running import CHANNEL_ENTRY, ENTRY
+from emu7094._cpu.running import C_TYPES
 
 CORE = Path(__file__).parents[1] / "ctss" / "_browser" / "core.wasm"
 #: numba reads Python's bytecode, so each version of Python gives slightly different code.
@@ -30,12 +30,7 @@ def _link(code: bytes) -> bytes:
     linker = next(filter(None, map(shutil.which, names)), None) or sys.exit(
         "There is no wasm-ld. Install lld."
     )
-    options = [
-        "--shared",
-        "--experimental-pic",
-        "--strip-all",
-        *(f"--export={n}" for n in (ENTRY, CHANNEL_ENTRY)),
-    ]
+    options = ["--shared", "--experimental-pic", "--strip-all", *(f"--export={name}" for name in C_TYPES)]
     with tempfile.TemporaryDirectory() as scratch:
         Path(scratch, "core.o").write_bytes(code)
         subprocess.run([linker, *options, "-o", "core.wasm", "core.o"], cwd=scratch, check=True)

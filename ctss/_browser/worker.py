@@ -20,7 +20,7 @@ def start(
     settings: str, parts: Parts, post: Callable[[str], object], save: Callable[[bytes], object]
 ) -> BrowserRoom:
     site, edition = json.loads(settings), None
-    use_core(parts.as_file(CORE))
+    emu7094.use_core(ctypes.CDLL(parts.as_file(CORE)))
     STORE.start_afresh(_BUDGET)
     if catalog := site["catalog"]:
         catalog["tapes"] = {int(number): digest for number, digest in catalog["tapes"].items()}
@@ -28,11 +28,3 @@ def start(
         disks = opened(parts.read(DISKS))
         edition = Edition(Catalog(**catalog), disks, lambda: disks, host)
     return BrowserRoom(edition, site["kiosk"], site["authentic"], post, save)
-
-
-def use_core(path: str) -> None:
-    """WebAssembly refuses a call whose types are not exact."""
-    core = ctypes.CDLL(path)
-    core.run_7094.argtypes, core.run_7094.restype = [ctypes.c_void_p], ctypes.c_void_p
-    core.run_7909.argtypes, core.run_7909.restype = [ctypes.c_void_p] * 2, ctypes.c_int64
-    emu7094.use_core(core.run_7094, core.run_7909)

@@ -169,7 +169,7 @@ class Timeline:
 
     def _keep(self, moment: Moment) -> None:
         if moment.time - (self._checkpoints.latest(moment.time) or self.start) >= _NEAR // 2:
-            self._checkpoints.keep(moment.time, moment.fork())
+            self._checkpoints.keep_copy(moment.time, moment)
 
     def at(self, time: int) -> Moment:
         """A machine of the caller's own, at a time that the run has reached."""

@@ -23,7 +23,7 @@ from .selection import Selection
 from .template import Template, template_for
 
 _EVERY, _MOST_CHECKPOINTS = 8, 6  # turns between checkpoints; the present machine counts as one
-_PHASES = itertools.cycle(range(_EVERY))  # so that a class in step does not fork all at once
+_PHASES = itertools.cycle(range(_EVERY))  # so that a class in step does not make them all at once
 
 
 class Owner(Protocol):
@@ -44,7 +44,8 @@ class Dialogue:
         self._owner, self.record = owner, record
         if selection:
             self.selection = selection
-        self._checkpoints, self._phase = Checkpoints[RunningEliza](_MOST_CHECKPOINTS), next(_PHASES)
+        self._checkpoints = Checkpoints[RunningEliza](_MOST_CHECKPOINTS, RunningEliza.rest)
+        self._phase = next(_PHASES)
         self._is_closed = False
         self.version, self.script = record.version, record.script
         self.system, self.greeting = record.system, record.greeting
@@ -88,7 +89,7 @@ class Dialogue:
             watch(eliza.guest.machine)
         turn = eliza.explained(eliza.take(eliza.input_for(text, digits)), turns)
         if not (turn.typed or text.strip()):
-            self._checkpoints.keep(len(turns), eliza, eliza.rest)
+            self._checkpoints.keep(len(turns), eliza)
             self.notice = None
             return None
         return self._add(self._annotated(turn), eliza)
@@ -112,7 +113,7 @@ class Dialogue:
 
     def _add(self, turn: Turn, eliza: RunningEliza) -> Turn:
         self.record.turns.append(turn)
-        self._checkpoints.keep(len(self.record.turns), eliza, eliza.rest)
+        self._checkpoints.keep(len(self.record.turns), eliza)
         self._show_last_turn()
         return turn
 
@@ -131,7 +132,7 @@ class Dialogue:
         self._check_open()
         other: Self = self._owner.admit(replace(self.record, turns=self.turns), vars(self).get("selection"))
         if found := self._checkpoints.copy(len(self.record.turns)):
-            other._checkpoints.keep(*found, found[1].rest)
+            other._checkpoints.keep(*found)
         return other
 
     def script_text(self) -> str:
@@ -163,7 +164,7 @@ class Dialogue:
         for number, saved in enumerate(self.record.turns[taken:turns], taken + 1):
             _checked(number, saved, eliza.take(saved))
             if self._is_checkpoint(number) and turns - number <= 2 * _EVERY and not self._is_closed:
-                self._checkpoints.keep(number, eliza.fork())
+                self._checkpoints.keep_copy(number, eliza)
         return eliza
 
     def _eliza_to_run(self) -> RunningEliza:
@@ -173,7 +174,7 @@ class Dialogue:
         if not (eliza := self._checkpoints.take(now)):
             return self.eliza_after(now)
         if self._is_checkpoint(now):
-            self._checkpoints.keep(now, eliza.fork())
+            self._checkpoints.keep_copy(now, eliza)
         return eliza
 
     def _is_checkpoint(self, turns: int) -> bool:

@@ -41,10 +41,10 @@ class RunningEliza:
         difference, key_frame = template.key_frame.difference(self.guest), weakref.ref(template.key_frame)
         remake, last_reply = partial(RunningEliza, self._selection, self._raw), self._last_reply
 
-        def wake() -> RunningEliza | None:
+        def restored() -> RunningEliza | None:
             return remake(frame.restored(difference), last_reply) if (frame := key_frame()) else None
 
-        return Resting(len(difference) + _OVERHEAD, wake)
+        return Resting(len(difference) + _OVERHEAD, restored)
 
     def input_for(self, say: str, digits: bool = False) -> Turn:
         """A turn that is yet to be taken: what a person wrote, the lines to type for it, and any notice."""

@@ -11,7 +11,7 @@ from dataclasses import dataclass
 from functools import partial
 from typing import Any
 
-from emu7094 import Disks
+from emu7094 import Disks, KeyFrame
 
 from .._disk import text
 from .._disk.names import TAPE, FileName
@@ -20,7 +20,6 @@ from .._line import LoopingError, State, trim
 from .._store import MACHINE, STORE
 from .._supervisor import private
 from .._supervisor.guest import Guest, run_until_input
-from .._supervisor.key_frame import KeyFrame
 from .bare import BareEliza
 from .cost import Cost
 from .edition import Edition
@@ -42,7 +41,7 @@ class Template:
     cost: Cost
     program_digest: str
     #: Of the guest, for conversations that rest.
-    key_frame: KeyFrame
+    key_frame: KeyFrame[Guest]
 
 
 def template_for(selection: Selection) -> Template:

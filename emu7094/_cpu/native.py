@@ -19,7 +19,7 @@ from .._errors import Error
 from .._paths import cache_home
 from . import host
 from .code_cache import CORE, CodeCache
-from .running import CHANNEL_ENTRY, ENTRY
+from .running import C_TYPES, ENTRY
 from .state import Cpu
 from .translation.frame import Steps
 from .translation.translator import Translator
@@ -85,8 +85,8 @@ def runner(cpu: Cpu) -> Callable[[], None]:
 
 
 @cache
-def channel_entry() -> Callable[..., int]:
-    """A burst of commands is brief, so it keeps Python's lock."""
+def brief_function(name: str) -> Callable[..., int]:
+    """One of the core's C functions that is soon over, and so keeps Python's lock."""
     with host.LLVM:
         _load()
-        return ctypes.PYFUNCTYPE(ctypes.c_int64)(host.load([], CHANNEL_ENTRY))
+        return ctypes.PYFUNCTYPE(*C_TYPES[name])(host.load([], name))

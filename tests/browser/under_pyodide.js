@@ -11,8 +11,8 @@ console.log(
 import json, sys
 sys.dont_write_bytecode = True
 sys.path += ["/checkout", "/checkout/tests/browser", "/libraries"]
-import both_cores, ctss._browser.worker
-ctss._browser.worker.use_core("/checkout/ctss/_browser/core.wasm")
+import both_cores, ctypes, emu7094
+emu7094.use_core(ctypes.CDLL("/checkout/ctss/_browser/core.wasm"))
 json.dumps(both_cores.${name}(*json.loads(given)))
 `),
 );

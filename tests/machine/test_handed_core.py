@@ -15,8 +15,6 @@ from emu7094._cpu.code_cache import CORE, CodeCache
 HOST = """
 import _thread, ctypes, os, sys
 library = ctypes.CDLL(sys.argv[1])
-library.run_7094.argtypes, library.run_7909.argtypes = [ctypes.c_void_p], [ctypes.c_void_p] * 2
-library.run_7909.restype = ctypes.c_int64
 
 def hear(event, arguments):
     assert not event.startswith(("subprocess", "os.fork", "os.posix_spawn", "fcntl", "socket", "mmap")), event
@@ -26,7 +24,8 @@ _thread.start_new_thread = _thread.start_joinable_thread = None
 
 import emu7094
 channel_runs = []
-emu7094.use_core(library.run_7094, lambda *places: channel_runs.append(1) or library.run_7909(*places))
+library.run_7909.errcheck = lambda outcome, *call: channel_runs.append(1) or outcome
+emu7094.use_core(library)
 machine = emu7094.Machine()
 machine.add_typewriters("E")
 machine.set_authentic_timing()  # so that Python starts the channel
@@ -35,7 +34,10 @@ for address, word in emu7094.assemble(sys.argv[2]).words.items():
 machine.start(64)
 machine.run(1000)
 twin = machine.fork()
-print(twin.run(30_000_000).name, twin.ac, bool(channel_runs))
+stop, key_frame = twin.run(30_000_000), emu7094.KeyFrame(machine)
+twin.core[9] = 7
+twin = key_frame.restored(key_frame.difference(twin))
+print(stop.name, twin.ac, twin.core[9], bool(channel_runs))
 """
 PROGRAM = " ORG 64\n RSCE WAIT\nGO ACL ONE\n TRA GO\nONE DEC 1\nWAIT WTR WAIT"
 
@@ -59,4 +61,4 @@ def test_it_needs_no_library_thread_process_or_lock(tmp_path):
         text=True,
         timeout=60,
     )
-    assert (result.stderr, result.stdout) == ("", "LIMIT 15000500 True\n")
+    assert (result.stderr, result.stdout) == ("", "LIMIT 15000500 7 True\n")

@@ -11,6 +11,7 @@ from llvmlite import binding as llvm
 from llvmlite import ir
 
 from .. import loop
+from ..changes import apply_changes, list_changes
 from ..host import Target, target_machine
 from ..ibm7909 import obey
 from ..memory import locate
@@ -28,6 +29,7 @@ Bitcode = dict[Function, bytes]
 #: Several only where forking is safe, and so saves importing numba again.
 WORKERS = min(len(os.sched_getaffinity(0)), 4) if sys.platform == "linux" else 1
 _ENTRIES: dict[str, Function] = {ENTRY: loop.run, CHANNEL_ENTRY: obey}
+_ENTRIES |= {function.__name__: function for function in (list_changes, apply_changes)}
 #: With only what Safari 16.4 has.
 _BROWSER = Target("wasm32-unknown-emscripten", "mvp", "+mutable-globals,+sign-ext")
 
