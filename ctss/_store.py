@@ -50,9 +50,7 @@ class Store:
         self.start_afresh(budget)
 
     def start_afresh(self, budget: int) -> None:
-        self._machines = LRUCache[Hashable, tuple[Any, Rest]](
-            max(1, _FOR_MACHINES * budget // MACHINE)
-        )
+        self._machines = LRUCache[Hashable, tuple[Any, Rest]](max(1, _FOR_MACHINES * budget // MACHINE))
         self._kept = LRUCache[Hashable, tuple[Any, int]]((1 - _FOR_MACHINES) * budget, itemgetter(1))
 
     @property

@@ -29,6 +29,8 @@ class Field:
     same: Callable[[Any, Any], bool] = operator.eq
     #: Makes the first value of a container.
     empty: Callable[[], Any] | None = None
+    #: Makes what stands, in a comparison, for a part that a dictionary lacks.
+    unused: Callable[[], Any] = lambda: None
     saved: bool = True
     compared: bool = True
 

@@ -167,7 +167,7 @@ class Machine:
     def tape(self, name: str) -> TapeDrive:
         """The drive with a name such as A1 or B10."""
         letter, unit = _tape_address(name)
-        drive = self._data_channel(letter).units[unit]
+        drive = self._data_channel(letter).unit(unit)
         if not isinstance(drive, TapeDrive):
             raise Error(f"{name} is the Chronolog clock. Use another drive.")
         return drive

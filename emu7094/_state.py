@@ -58,7 +58,9 @@ class State:
     def __reduce__(self) -> tuple[Any, ...]:
         """Most fields still have their first values, and those are left out."""
         first = self._first.get
-        state = {name: value for name in self._declared if (value := getattr(self, name)) is not first(name, ...)}
+        state = {
+            name: value for name in self._declared if (value := getattr(self, name)) is not first(name, ...)
+        }
         return _unwired, (type(self),), state
 
     def __setstate__(self, state: Mapping[str, Any]) -> None:
@@ -111,8 +113,9 @@ def differences(one: Any, other: Any, path: str) -> Iterator[str]:
         mine, theirs, where = getattr(one, name), getattr(other, name), f"{path}.{name.lstrip('_')}"
         if isinstance(mine, State):
             yield from differences(mine, theirs, where)
-        elif isinstance(mine, dict) and any(isinstance(value, State) for value in mine.values()):
+        elif isinstance(mine, dict) and any(isinstance(value, State) for value in (mine | theirs).values()):
             for key in mine | theirs:
-                yield from differences(mine.get(key), theirs.get(key), f"{where}[{key}]")
+                first, second = (parts.get(key) or field.unused() for parts in (mine, theirs))
+                yield from differences(first, second, f"{where}[{key}]")
         elif not field.same(mine, theirs):
             yield where

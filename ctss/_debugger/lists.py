@@ -190,7 +190,7 @@ class _Reader:
             return cell
         sublist = self.read(cell.datum & ADDRESS, within)
         sublist.is_word = not self._is_his and self._core[cell.address] >> 33 == _OUR_LONG_WORD
-        return cell._replace(sublist=sublist)
+        return Cell(*cell[:-1], sublist)
 
     def cell(self, address: int) -> Cell:
         return _cell(address, self._core[address], self._core[address + 1], self._is_his)

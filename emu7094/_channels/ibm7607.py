@@ -7,6 +7,7 @@ is patient with the processor instead. IBM's diagnostics are the evidence for th
 """
 
 from array import array
+from dataclasses import replace
 from enum import Enum, auto
 from math import ceil
 from typing import Annotated
@@ -49,7 +50,7 @@ class _State(Enum):
 
 
 class DataChannel(Channel, kind="7607"):
-    units: Annotated[dict[int, Unit], named(_OCTAL, part(Unit))]
+    units: Annotated[dict[int, Unit], replace(named(_OCTAL, part(Unit)), unused=TapeDrive)]
     _state: Annotated[_State, member(_State)] = _State.FREE
     # The selection
     _selected: Annotated[int | None, optional(_OCTAL)] = None  # in `units`
@@ -73,14 +74,8 @@ class DataChannel(Channel, kind="7607"):
     _skipping: Annotated[int, number(BIT_19)] = 0
     _data: Annotated[int | None, optional(ONE_WORD)] = None  # writing keeps one word ahead of the unit
 
-    def __init__(self) -> None:
-        super().__init__()
-        self.units.update({address: TapeDrive() for address in _DRIVES})
-
     def _loaded(self) -> None:
-        if not self.units.keys() >= {*_DRIVES, self._selected, self._backspacing and self._backspacing[0]} - {
-            None
-        }:
+        if not self.units.keys() >= {self._selected, self._backspacing and self._backspacing[0]} - {None}:
             raise ValueError("a unit is missing")
 
     def plug_in(self, number: int, cpu: Cpu, core: memoryview, schedule: Schedule) -> None:
@@ -89,12 +84,20 @@ class DataChannel(Channel, kind="7607"):
         for unit in self.units.values():
             unit._plug_in(self)
 
+    def unit(self, address: int) -> Unit | None:
+        """A drive is made when it is first wanted. Most never are, and each would slow every fork."""
+        if address in _DRIVES and address not in self.units:
+            self.attach(address, TapeDrive())
+        return self.units.get(address)
+
     def attach(self, address: int, unit: Unit) -> None:
         self.units[address] = unit
         unit._plug_in(self)
 
     def describe(self) -> list[str]:
-        lines = {address & 0o17: self.units[address]._describe() for address in _DRIVES}
+        lines = {
+            address & 0o17: self.units[address]._describe() for address in _DRIVES if address in self.units
+        }
         return [self._status(), *(f"{CHANNELS[self.number]}{n}  {line}" for n, line in lines.items() if line)]
 
     @property
@@ -112,7 +115,7 @@ class DataChannel(Channel, kind="7607"):
         if self._state is not _State.FREE:
             return self._queue(request, unit)
         address = _unit_of(unit)
-        chosen = self.units.get(address)
+        chosen = self.unit(address)
         transfers = request in _TRANSFERS
         if chosen is None or (transfers and not chosen.connect(unit, request == Request.WRS)):
             return super().select(request, unit)

@@ -71,7 +71,9 @@ def channel_runner(cpu: Cpu, registers: Registers) -> Callable[[], int]:
     """`ibm7909.obey` for this channel. It holds only addresses, so that a dropped fork is freed at once."""
     if _is_plain_python():
         return partial(obey, cpu, registers)
-    return partial(_c_function(CHANNEL_ENTRY), *(c_void_p(ctypes.addressof(each)) for each in (cpu, registers)))
+    return partial(
+        _c_function(CHANNEL_ENTRY), *(c_void_p(ctypes.addressof(each)) for each in (cpu, registers))
+    )
 
 
 def call_compiled(function: Callable[..., int], *arguments: int) -> int:

@@ -10,7 +10,7 @@ from contextlib import closing
 
 import pytest
 
-from emu7094 import CORE_B, Disks, Error, Machine, Module, Stop, assemble
+from emu7094 import CORE_B, Disks, Error, KeyFrame, Machine, Module, Stop, assemble
 from tests.busy_machine import EVERYTHING, busy_machine, finish
 
 MODULES = {0: Module.ibm_1302((3,))}
@@ -50,6 +50,38 @@ def test_a_pickled_machine_ends_as_the_original_does(timed):
     finish(twin)
     finish(original)
     assert twin.differences(original) == []
+
+
+@TIMINGS
+def test_a_machine_restored_from_its_difference_ends_as_the_original_does(timed):
+    chance, whole, key_frame = random.Random(2), busy_machine(timed), KeyFrame(first := busy_machine(timed))
+    finish(whole)
+    for _ in range(20):
+        (fork := first.fork()).run(chance.randrange(whole.instructions))
+        difference = key_frame.difference(fork)
+        for restored in (key_frame.restored(difference), key_frame.restored(difference)):
+            assert restored.differences(fork) == []
+            finish(restored)
+            assert restored.differences(whole) == []
+    assert first.differences(busy_machine(timed)) == []
+
+
+@pytest.mark.parametrize("count", [0, 1, 4000, 4001, 2 * CORE_B])
+def test_a_difference_grows_with_the_words_that_have_changed(count):
+    chance, key_frame, fork = random.Random(count), KeyFrame(first := Machine()), first.fork()
+    for place in chance.sample(range(2 * CORE_B), count):
+        fork.core[place] = chance.randrange(1, 2**36)
+    difference = key_frame.difference(fork)
+    assert key_frame.restored(difference).differences(fork) == []
+    assert 0 < len(difference) - 8 * count < 2000
+
+
+def test_looking_at_a_drive_changes_nothing():
+    one, other = Machine(), Machine()
+    assert one.tape("B3").tape is None
+    assert one.differences(other) == [] == other.differences(one)
+    one.tape("B3").high_density = False
+    assert one.differences(other) == ["B.units[131].high_density"] == other.differences(one)
 
 
 @TIMINGS
