@@ -102,7 +102,7 @@ def keep_beside(path: Path) -> None:
 class GrowingFile:
     """A file that is saved again and again. It writes over nothing but what it wrote itself."""
 
-    def __init__(self, name: str | os.PathLike[str], carried_on: bytes = b"") -> None:
+    def __init__(self, name: str | os.PathLike[str], carried_on: bytes) -> None:
         """`carried_on` is what the file holds now, if the first save will have all of that in it."""
         self._name, self._written, self._is_begun = name, carried_on, False
 

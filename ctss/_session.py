@@ -54,9 +54,9 @@ class Typist:
         last = trim(self.printed[-500:])
         return f" It had printed:\n{last}" if last else ""
 
-    def quit(self) -> str:
+    def quit(self, timeout: float = TIMEOUT) -> str:
         self.line.quit()
-        return self.wait()
+        return self.wait(timeout)
 
     def expect_login(self, printed: str) -> None:
         check_logged_in(printed, self.state)
@@ -65,8 +65,7 @@ class Typist:
         """A plain hang-up would leave the running program saved in the account."""
         with suppress(Error):
             if self.state is not State.COMMAND:
-                self.line.quit()
-                self.wait(5)
+                self.quit(timeout=5)
             self.type("logout", timeout=5)
         with suppress(Error):
             self.line.close()

@@ -5,6 +5,9 @@ import time
 from collections import deque
 from collections.abc import Iterator
 
+from emu7094 import decode_text
+
+from .._disk.text import at_line_ends
 from .._errors import Error
 
 QUIT = "\x1c"  # what Ctrl-\ gives
@@ -90,6 +93,5 @@ def _piped_batches() -> Iterator[list[str]]:
 
 
 def _lines(data: bytearray) -> list[str]:
-    from emu7094 import decode_text
-
-    return decode_text(bytes(data)).replace("\r\n", "\n").replace("\r", "\n").removesuffix("\n").split("\n")
+    lines = at_line_ends(decode_text(bytes(data)))
+    return lines if lines[-1] else lines[:-1]

@@ -8,7 +8,7 @@ from .._home.building import build as builder
 from .._home.ownership import connect
 from .._home.service import Service
 from .._notices import progress
-from ._paths import UserPath
+from ._options import UserPath
 
 
 @click.command()

@@ -18,7 +18,7 @@ from .._programs.folder import programs_in, sources_beside
 from .._programs.program import Program
 from .._programs.workspace import PrivateWorkspace
 from .._supervisor import private
-from ._paths import UserPath
+from ._options import UserPath
 
 _FIELDS = ("file", "line", "column", "severity", "message")
 

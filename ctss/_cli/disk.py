@@ -11,7 +11,7 @@ from .._home.opening import briefly
 from .._home.ownership import connect
 from .._home.storage import Storage
 from .._paths import for_shell, user_path
-from ._paths import UserPath
+from ._options import UserPath
 
 _FOLDER = click.argument("folder", type=UserPath(file_okay=False))
 
@@ -40,8 +40,7 @@ def salvage() -> None:
     storage = Storage()
     storage.require_installed()
     with storage.owned():
-        disks = recovery.salvaged_copy(storage)
-        put_in_place(storage, disks)
+        put_in_place(storage, recovery.salvaged_copy(storage))
     click.echo("The disks are sound.")
 
 
@@ -58,6 +57,8 @@ def info() -> None:
 @click.option("--as-installed", is_flag=True, help="Go back to the disks before anyone had used them.")
 def restore(file: Path | None, as_installed: bool) -> None:
     """Go back to the last clean disks, or to those in FILE. The present ones are kept."""
+    if file and as_installed:
+        raise click.UsageError("Give FILE or --as-installed, not both.")
     storage = Storage()
     storage.require_installed()
     with storage.owned():

@@ -16,11 +16,9 @@ from .._notices import progress, warn
 from .._paths import user_path
 from .._saving import GrowingFile
 from .._saving import save as save_file
-from ._options import speed_option
-from ._paths import UserPath
+from ._options import KIT_HELP, VERSIONS, UserPath, speed_option
 from ._turns import AsCsv, AsJson, AsText, TurnPrinter, table
 from ._typing import QUIT, TAKE_BACK, Keys
-from .install import KIT_HELP
 
 _FILE = UserPath(dir_okay=False)
 _ACCEPT = "The file has not been touched. Add --accept-changes to go on with today's replies."
@@ -30,7 +28,7 @@ _ACCEPT = "The file has not been touched. Add --accept-changes to go on with tod
 @click.option("--kit", metavar="KIT", help=f"Install first, if nothing is installed. {KIT_HELP}")
 @click.option(
     "--version",
-    type=click.Choice(["1965", "1966"]),
+    type=VERSIONS,
     help="1965 is Weizenbaum's program, and the default once installed. 1966 is ours, after his paper.",
 )
 @click.option(

@@ -1,7 +1,8 @@
 """`ctss get`"""
 
 import os
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
+from contextlib import contextmanager
 from fnmatch import fnmatchcase
 from pathlib import Path
 
@@ -36,12 +37,8 @@ def get(user: str, words: tuple[str, ...], binary: bool, replace: bool) -> None:
         names = matching(pattern, present) if _is_wild(pattern) else [pattern]
         contents = {}
         for name in names:
-            try:
+            with left_out(unless=len(names) == 1):
                 contents[name] = transfer.to_host(service.read(user, name), name, binary)
-            except FileError as error:
-                if len(names) == 1:
-                    raise
-                warn(f"Left out: {error}")
     if not contents:
         raise FileError(
             f"{user.upper()} has no file like {pattern}. `ctss ls {user.lower()}` lists its files."
@@ -62,6 +59,17 @@ def get(user: str, words: tuple[str, ...], binary: bool, replace: bool) -> None:
         raise FileError(
             f"Cannot write {error.filename or path}: {error.strerror}. Choose another place."
         ) from None
+
+
+@contextmanager
+def left_out(unless: bool) -> Iterator[None]:
+    """Carry on without a file that cannot be copied, unless it was asked for by name."""
+    try:
+        yield
+    except FileError as error:
+        if unless:
+            raise
+        warn(f"Left out: {error}")
 
 
 def _is_wild(pattern: tuple[str, ...]) -> bool:

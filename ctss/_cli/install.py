@@ -5,8 +5,7 @@ import sys
 import click
 
 from .._home.storage import Storage
-
-KIT_HELP = "A folder, a tar or zip archive, or an https or git URL that holds CTSS's distribution tapes."
+from ._options import KIT_HELP
 
 
 @click.command()

@@ -52,11 +52,10 @@ def _converse(typist: Typist, keys: Keys, first: list[str]) -> None:
             typist.state = _copy_output(line)
             if typist.state is State.CLOSED:
                 return
-            while not _type(
-                line, typed := first.pop() if first else keys.line(secret=typist.state is State.PASSWORD)
-            ):
-                if typed is None:
-                    return
+            if (typed := _fit_line(keys, first, secret=typist.state is State.PASSWORD)) is None:
+                return
+            with suppress(HungUpError):
+                line.send(typed)
         except _QuitSignal:
             line.quit()
         except KeyboardInterrupt:
@@ -75,18 +74,15 @@ def _copy_output(line: Line) -> State:
             return output.state
 
 
-def _type(line: Line, typed: str | None) -> bool:
-    """False if there was nothing fit to type."""
-    if typed is None:
-        return False
-    if typed == QUIT:
-        raise _QuitSignal
-    typed = "\t".join(map(plain, typed.split("\t")))
-    try:
-        check_typable(typed)
-        with suppress(HungUpError):
-            line.send(typed)
-    except Error as error:
-        warn(f"[That line was not sent. {error}]")
-        return False
-    return True
+def _fit_line(keys: Keys, first: list[str], secret: bool) -> str | None:
+    """The next that a typewriter can type, or None at the end of the input."""
+    while (typed := first.pop() if first else keys.line(secret=secret)) is not None:
+        if typed == QUIT:
+            raise _QuitSignal
+        try:
+            check_typable(typed := "\t".join(map(plain, typed.split("\t"))))
+        except Error as error:
+            warn(f"[That line was not sent. {error}]")
+        else:
+            break
+    return typed

@@ -10,7 +10,7 @@ from .._home.conversation import Conversations
 from .._match import match as matching
 from .._match.transcript import MOST_BYTES
 from .._saving import save
-from ._paths import UserPath
+from ._options import UserPath
 
 
 @click.command()

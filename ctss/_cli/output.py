@@ -22,7 +22,7 @@ from .._paths import for_shell
 from .._saving import save
 from .._supervisor import disk_editor
 from .._supervisor.disk_editor import REQUESTS, Batch
-from ._paths import UserPath
+from ._options import UserPath
 from .tape import save_tape
 
 _SUFFIXES = {"DPUNCH": "", "BPUNCH": ".cbn", "7PUNCH": ".7.cbn"}

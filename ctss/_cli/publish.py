@@ -15,8 +15,7 @@ from .._notices import progress
 from .._paths import for_shell, user_path
 from .._programs.folder import ProgramFolder, find_folders, in_build_order
 from .._scripts.script import read_script
-from ._options import speed_option
-from ._paths import UserPath
+from ._options import UserPath, speed_option
 
 
 @click.command()

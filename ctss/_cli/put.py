@@ -1,6 +1,6 @@
 """`ctss put`"""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Container, Iterator
 from pathlib import Path
 
 import click
@@ -13,7 +13,8 @@ from .._home.service import Service
 from .._notices import warn
 from .._paths import for_shell
 from .._programs.folder import announce_short_names, names_under_ctss, walk
-from ._paths import UserPath
+from ._options import UserPath
+from .get import left_out
 
 
 @click.command()
@@ -41,24 +42,33 @@ def put(
         raise click.UsageError("--as names one file. Put them one at a time.")
     paths = {file_name(*names): files[0]} if names else names_under_ctss(gather(files))
     with connect() as service:
-        present, words = service.directory(user), {}
-        for name, path in paths.items():
-            try:
-                data, old = transfer.read_host_file(path), service.read_if_any(user, name)
-                words[name] = transfer.from_host(data, name, str(path), kind, old or ())
-            except FileError as error:
-                if path in files:
-                    raise
-                warn(f"Left out: {error}")
-            transfer.check_total(words, str(files[0]))
-        if not words:
-            raise FileError(f"{files[0]} has no file that CTSS can take. Check the name.")
+        present = service.directory(user)
+        words = read_files(paths, files[0], files, kind, lambda name: service.read_if_any(user, name))
         if not names:
             _refuse_collisions(service, user, {name: paths[name] for name in words.keys() & present})
             announce_short_names({name: paths[name] for name in words})
         write(service, user, words, paths)
     for name in words:
         click.echo(f"{name}: {len(words[name])} words")
+
+
+def read_files(
+    paths: dict[FileName, Path],
+    top: Path,
+    required: Container[Path],
+    kind: transfer.Kind | None = None,
+    old: Callable[[FileName], list[int] | None] = lambda name: None,
+) -> dict[FileName, list[int]]:
+    """The words of each that CTSS can take. `top` is for messages; `old` gives the file to be replaced."""
+    words = {}
+    for name, path in paths.items():
+        with left_out(unless=path in required):
+            data = transfer.read_host_file(path)
+            words[name] = transfer.from_host(data, name, str(path), kind, old(name) or ())
+        transfer.check_total(words, str(top))
+    if not words:
+        raise FileError(f"{top} has no file that CTSS can take. Check the name.")
+    return words
 
 
 def write(service: Service, user: str, words: dict[FileName, list[int]], paths: dict[FileName, Path]) -> None:

@@ -19,9 +19,9 @@ from .._home.service import Service
 from .._notices import progress, warn
 from .._programs.folder import announce_short_names, names_under_ctss
 from .._saving import PRIVATE, save
-from ._paths import UserPath
+from ._options import UserPath
 from .get import write_files
-from .put import gather, write
+from .put import gather, read_files, write
 
 _ROSTER = UserPath(exists=True, dir_okay=False)
 _only = click.option(
@@ -71,12 +71,7 @@ def list_(only: Path | None, output: Path | None) -> None:
 def give(files: tuple[Path, ...], replace: bool, only: Path | None) -> None:
     """Put files in everyone's account."""
     paths = names_under_ctss(gather(files))
-    words = {}
-    for name, path in paths.items():
-        words[name] = transfer.from_host(transfer.read_host_file(path), name, str(path))
-        transfer.check_total(words, str(files[0]))
-    if not words:
-        raise FileError(f"{files[0]} has no file that CTSS can take. Check the name.")
+    words = read_files(paths, files[0], required=paths.values())
     announce_short_names(paths)
     failed, holders = 0, Counter[FileName]()
     with connect() as service:

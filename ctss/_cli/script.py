@@ -6,9 +6,9 @@ import click
 
 from .._scripts.problems import MAX_BYTES, FaultyScript, has_errors
 from .._scripts.script import parse_script, read_file
+from ._options import VERSIONS
 
 _FILE = click.argument("file", type=click.Path(allow_dash=True))
-_VERSIONS = click.Choice(["1965", "1966"])
 
 
 @click.group()
@@ -18,14 +18,13 @@ def script() -> None:
 
 @script.command()
 @_FILE
-@click.option("--version", type=_VERSIONS, help="Leave out warnings that concern only the other ELIZA.")
+@click.option("--version", type=VERSIONS, help="Leave out warnings that concern only the other ELIZA.")
 @click.option("--strict", is_flag=True, help="Fail on warnings too.")
 def check(file: str, version: str | None, strict: bool) -> None:
     """Name the faults of FILE by line. Exits with 1 if it cannot be played.
 
     FILE may be the number of an installed script, such as 200, or - for standard input.
     """
-
     try:
         parsed = parse_script(_read(file), file)
         problems, needs_1966 = list(parsed.problems), parsed.translation.for_1965 is None
@@ -46,10 +45,9 @@ def check(file: str, version: str | None, strict: bool) -> None:
 
 @script.command()
 @_FILE
-@click.option("--version", type=_VERSIONS, default="1966", show_default=True, help="The ELIZA to punch for.")
+@click.option("--version", type=VERSIONS, default="1966", show_default=True, help="The ELIZA to punch for.")
 def cards(file: str, version: str) -> None:
     """Print FILE as the 7094 gets it; other forms come out as a script in brackets."""
-
     click.echo("\n".join(parse_script(_read(file), file).cards(int(version))))
 
 

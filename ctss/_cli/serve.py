@@ -23,8 +23,7 @@ from .._server.limits import DEFAULTS, Kind, Limits
 from .._server.site import Site
 from .._server.transcripts import Transcripts
 from ._listening import allow_open_files, is_loopback, listen
-from ._options import speed_option
-from ._paths import UserPath
+from ._options import UserPath, speed_option
 
 _PORT, _COUNT = click.IntRange(0, 65535), click.IntRange(1)
 _SPARE_FILES = 1024

@@ -16,10 +16,10 @@ from .._disk.setup_tape import Directory
 from .._errors import FileError
 from .._home import loading
 from .._home.ownership import connect
-from .._notices import progress, warn
+from .._notices import progress
 from .._saving import save
-from ._paths import UserPath
-from .get import matching, parse_name
+from ._options import UserPath
+from .get import left_out, matching, parse_name
 from .put import say_kept
 
 _TAPE = click.argument("path", metavar="TAPE", type=UserPath(dir_okay=False))
@@ -67,15 +67,11 @@ def write(path: Path, user: str, words: tuple[str, ...]) -> None:
         directory = Directory()
         for name in _chosen(words, present, user) if words else sorted(present):
             target = present[name].target
-            try:
+            with left_out(unless=bool(words)):
                 if target and target[0] != PORTER:
                     directory.links[name] = target
                 elif words or not target:  # another system has no master copies to link to
                     directory.files[name] = service.read(user, name)
-            except FileError as error:
-                if words:
-                    raise
-                warn(f"Left out: {error}")
     if not (lines := _described(directory)):
         raise FileError(f"{user.upper()} has no files, so no tape was written.")
     save_tape(setup_tape.write(folder, directory.files, directory.links), path)

@@ -2,7 +2,7 @@
 
 from emu7094 import Disks
 
-from .filesystem import MASTER, OWN_FILES, BrokenChainError, Entry, FileSystem
+from .filesystem import MASTER, OWN_FILES, TAPE_DEVICE, BrokenChainError, Entry, FileSystem
 from .layout import DISK_TRACKS, DRUM, DRUM_TRACKS, LOADER_TRACKS, Place
 from .names import Folder
 
@@ -40,7 +40,7 @@ class _Checker:
     def _check_file(self, entry: Entry, name: str) -> None:
         if entry.is_open and not self._running:
             self.problems.append(f"{name} is still marked as open.")
-        if entry.records and entry.device != 3 and not (self._running and entry.is_being_written):
+        if entry.records and entry.device != TAPE_DEVICE and not (self._running and entry.is_being_written):
             self._claim(entry, name, False)
 
     def _claim(self, entry: Entry, name: str, is_folder: bool) -> bool:

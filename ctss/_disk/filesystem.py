@@ -17,7 +17,8 @@ from .names import FileName, Folder, to_name
 
 # Modes
 TEMPORARY, READ_ONLY, PRIVATE, LINKABLE, PROTECTED = 0o1, 0o4, 0o20, 0o40, 0o100
-TAPE_DEVICE = 3
+DRUM_DEVICE, DISK_DEVICE, TAPE_DEVICE = 1, 2, 3
+LARGEST_QUOTA = 32_000  # records; nearly all that its field holds
 MASTER = Place(DRUM, 0, 0)  # the first record of the master file directory
 OWN_FILES = "(FILE)"  # the second name of the master directory and of the track usage tables
 

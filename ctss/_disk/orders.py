@@ -9,7 +9,7 @@ from collections.abc import Sequence
 from enum import IntEnum
 
 from .._errors import FileError
-from .filesystem import PRIVATE, PROTECTED, READ_ONLY, Entry, FileSystem
+from .filesystem import DISK_DEVICE, PRIVATE, PROTECTED, READ_ONLY, Entry, FileSystem
 from .layout import DATA
 from .names import PROBLEM, FileName, Folder
 
@@ -19,7 +19,6 @@ MAILBOX = FileName("MAIL", "BOX")
 MAILBOX_WORDS = 60 * DATA
 DRAFT = FileName("(PUT)", "(TEMP)")
 _UNCHANGED = 0o400000_000000  # minus zero, for an argument that is not given
-_DISK = 2
 _NO_ROOM = "its account has no room for it. Delete some files there"
 _CAUSES = {"WRWAIT06": _NO_ROOM, "OPEN15": _NO_ROOM}
 
@@ -132,7 +131,7 @@ class FileOrders:
     def make_directory(self, folder: Folder) -> None:
         self._add(PORTER, _order(_Order.UPDMFD, *folder.words))
 
-    def set_quota(self, folder: Folder, records: int, device: int = _DISK) -> None:
+    def set_quota(self, folder: Folder, records: int, device: int = DISK_DEVICE) -> None:
         self._add(folder, _order(_Order.ALLOT, device, records))
 
     def remove_directory(self, folder: Folder) -> None:

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from .accounts import RECORD_WORDS, Account
-from .filesystem import TEMPORARY, FileSystem
+from .filesystem import LARGEST_QUOTA, TEMPORARY, FileSystem
 from .names import SYSTEM, FileName, to_name
 from .orders import FileOrders
 
@@ -12,7 +12,6 @@ _TIME_USED = FileName("TIMUSD", "TIMACC")
 _SHIFTS = range(18, 23)  # the words of a record that hold processor seconds
 _FORGIVEN_AFTER = 3600  # seconds; CTSS adds them up for ever, and locks out a user who reaches the quota
 _REPORT, _OLD_REPORT = FileName("REPORT", "TIMACC"), FileName("REPORT", "OLD")
-_NO_QUOTA = 32_000  # records; nearly all that its field holds
 _LONGEST_REPORT = 100  # records: about 1,500 visits
 
 
@@ -40,7 +39,7 @@ def make_permanent(system: FileSystem, orders: FileOrders, account: Account) -> 
     ]
     if names:
         quota = system.quota(account.folder)
-        orders.set_quota(account.folder, _NO_QUOTA)
+        orders.set_quota(account.folder, LARGEST_QUOTA)
         for name in names:
             orders.set_mode(account.folder, name, 0)
         orders.set_quota(account.folder, quota)

@@ -7,7 +7,7 @@ from emu7094 import Disks
 
 from .._slices import pause
 from . import accounts
-from .filesystem import MASTER, OWN_FILES, FileSystem
+from .filesystem import MASTER, OWN_FILES, TAPE_DEVICE, FileSystem
 from .layout import DISK_TRACKS, DRUM, LOADER_TRACKS, Place, open_disks
 from .names import SYSTEM
 from .orders import MAILBOX, MAILBOX_WORDS, PORTER
@@ -19,7 +19,7 @@ def _records(files: FileSystem) -> Iterator[tuple[Place, memoryview]]:
     for directory in files.entries(MASTER):
         is_folder = directory.records and directory.name.name2 != OWN_FILES
         for entry in [directory, *(files.entries(directory.first) if is_folder else [])]:
-            if entry.records and entry.device != 3:
+            if entry.records and entry.device != TAPE_DEVICE:
                 yield from files.chain(entry.first)
 
 

@@ -9,7 +9,7 @@ import re
 from emu7094 import text_to_words
 
 from .accounts import Account
-from .filesystem import PRIVATE, PROTECTED, FileSystem
+from .filesystem import FileSystem
 from .masters import ACCOUNTS, shown
 from .names import PROBLEM, TAPE, FileName, Folder
 from .orders import PORTER, FileOrders
@@ -59,4 +59,4 @@ def _permit(system: FileSystem, orders: FileOrders, folder: Folder) -> None:
     if folder in system.folders() and _PERMITS not in (files := system.directory(folder)):
         words = [word for name in _PERMITTED[folder.name] for word in (_SIX_WORDS, *name.words, *_TO_ANYONE)]
         orders.put(folder, files, _PERMITS, words)
-        orders.set_mode(folder, _PERMITS, PRIVATE | PROTECTED)
+        orders.hide(folder, _PERMITS)

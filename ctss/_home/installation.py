@@ -68,23 +68,23 @@ class Installation:
         if self._running:
             self._running[0].stop()
 
-    def look(self, job: Callable[[], Result]) -> Result:
+    def _either(self, stopped: Callable[[], Result], running: Callable[[MachineThread], Result]) -> Result:
+        """Do the one or the other, as CTSS has booted or not. It cannot boot during the first."""
         with self._lock:
             self._check_not_stopped()
             if self._running is None:
-                return job()
-        return self._running[0].call(job)
+                return stopped()
+        return running(self._running[0])
+
+    def look(self, job: Callable[[], Result]) -> Result:
+        return self._either(job, lambda thread: thread.call(job))
 
     def save(self) -> None:
         """Wait until everything so far is on the medium."""
-        with self._lock:
-            self._check_not_stopped()
-            if self._running is None:
-                try:
-                    return self.disks.save()
-                except MediaError as error:
-                    raise DiskError(str(error)) from None
-        self._running[0].save()
+        try:
+            self._either(self.disks.save, MachineThread.save)
+        except MediaError as error:
+            raise DiskError(str(error)) from None
 
     def saved_copy(self) -> Disks:
         """A fork of the disks, as a save would leave them now. It asks nothing of their store."""
@@ -98,14 +98,13 @@ class Installation:
         return self._fork(RunningCtss.shut_down)
 
     def _fork(self, finish: Callable[[RunningCtss], None]) -> Disks:
-        with self._lock:
-            self._check_not_stopped()
-            if self._running is None:
-                return self.disks.fork()
-        with self.orders():  # not in the middle of replacing a file
-            ctss = self.thread.call(self.thread.ctss.fork)
-        finish(ctss)
-        return ctss.files.disks.fork()
+        def of_running(thread: MachineThread) -> Disks:
+            with self.orders():  # not in the middle of replacing a file
+                ctss = thread.call(thread.ctss.fork)
+            finish(ctss)
+            return ctss.files.disks.fork()
+
+        return self._either(self.disks.fork, of_running)
 
     def directory(self, folder: Folder) -> dict[FileName, Entry]:
         return self.look(lambda: self.files.directory(folder))

@@ -139,7 +139,7 @@ class Logins:
             reset_visitor(orders, system.disks, visitor.folder, system.directory(visitor.folder), files)
         return visitor
 
-    def lend_account(self, call: Call, name: str, privileges: int = accounts.NONE) -> Account:
+    def lend_account(self, call: Call, name: str, privileges: int) -> Account:
         """The account itself if it is free and has the privileges, or else a stand-in with its directory."""
         system = self._system
         self._trim_accounting()

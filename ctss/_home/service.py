@@ -11,7 +11,7 @@ from emu7094 import Tape
 
 from .._disk import check, sources, transfer
 from .._disk.accounts import Account, is_ours
-from .._disk.filesystem import TAPE_DEVICE, TEMPORARY, Entry
+from .._disk.filesystem import LARGEST_QUOTA, TAPE_DEVICE, TEMPORARY, Entry
 from .._disk.names import FileName, Folder, to_host_name
 from .._disk.orders import DRAFT
 from .._errors import FileError
@@ -24,8 +24,6 @@ from .logins import CtssLine, Logins
 from .reader import Reader
 from .reels import Reels, reel_name
 from .storage import DISK_EDITOR, Storage
-
-_TAPE_QUOTA = 32_000  # records, nearly all that its field holds: a reel's length is the limit
 
 
 class Turn:
@@ -214,7 +212,7 @@ class Service(Reader):
             raise FileError(f"{account.name} is lent to one person after another. Choose another account.")
         with self._system.orders() as orders, self._home.explained():
             self._rack.offer(FileName(account.home, reel_name(reel)), tape)
-            orders.set_quota(account.folder, _TAPE_QUOTA, TAPE_DEVICE)
+            orders.set_quota(account.folder, LARGEST_QUOTA, TAPE_DEVICE)  # a reel's length is the limit
         self._system.save()
 
     def withdraw_reel(self, user: str, reel: str) -> Path:

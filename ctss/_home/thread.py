@@ -111,7 +111,7 @@ class SharedLine:
 
 
 class MachineThread:
-    def __init__(self, disks: Disks, now: Callable[[], datetime] = datetime.now) -> None:
+    def __init__(self, disks: Disks, now: Callable[[], datetime]) -> None:
         """`now` is local time, so that CTSS follows the changes to and from summer time."""
         self.ctss = RunningCtss(disks, now())
         self._pacer = Pacer(self.ctss.machine, lambda: (now() - _EPOCH).total_seconds())

@@ -251,3 +251,7 @@ def test_an_empty_source_is_named(home, invoke):
     assert "blank.mad is empty" in invoke("build", "blank.mad", status=1).stderr
     home.with_name("make.runcom").write_text("mad blank\n")
     assert "blank.mad is empty" in invoke("build", ".", "--user", "anna", status=1).stderr
+
+
+def test_restore_does_not_choose_between_a_file_and_the_installed_disks(invoke):
+    assert "not both" in invoke("disk", "restore", "mine.sqlite", "--as-installed", status=2).stderr

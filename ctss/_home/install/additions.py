@@ -6,7 +6,7 @@ from emu7094 import Disks, Tape
 
 from ..._disk import accounts, text
 from ..._disk.accounts import ACCOUNTS, Account
-from ..._disk.filesystem import FileSystem
+from ..._disk.filesystem import DRUM_DEVICE, FileSystem
 from ..._disk.names import PROBLEM, SYSTEM, FileName
 from ..._disk.orders import MAILBOX, MAILBOX_WORDS, PORTER
 from ..._disk.setup_tape import item
@@ -18,7 +18,6 @@ from ..logins import FIRST_VISITOR_NUMBER, VISITOR_QUOTA, VISITORS
 _AGENT_NUMBER = 9000
 _USER_LIMIT = FileName("PRTYGP", "TIMACC")
 _MOST_USERS = 40  # so that the lines, and not LOGIN, set the limit
-_DRUM = 1
 
 
 def has_file_agent(disks: Disks) -> bool:
@@ -37,11 +36,9 @@ def file_agent_tape(disks: Disks) -> Tape:
     source = package_files("ctss._disk").joinpath("file_agent.mad").read_text().splitlines()
     directory = f"{PROBLEM:>6}{PORTER.name:6}"
     limits = [f"{_MOST_USERS:06}", f"{1:06}{_MOST_USERS:06}"]  # in all, and in party group 1
-    records = (
-        []
-        if PORTER in files.folders()
-        else item("U", SYSTEM, FileName("UFD", "DATA"), text.to_cards([directory]))
-    )
+    records = []
+    if PORTER not in files.folders():
+        records += item("U", SYSTEM, FileName("UFD", "DATA"), text.to_cards([directory]))
     records += item("T", SYSTEM, ACCOUNTS, accounts.to_words(known.values()), accounts.RECORD_WORDS)
     records += item("T", SYSTEM, _USER_LIMIT, text.to_cards(limits))
     records += item("T", PORTER, FileName("PORTER", "MAD"), text.to_cards(source))
@@ -70,4 +67,4 @@ def add_accounts(system: Installation) -> None:
             orders.set_quota(visitor.folder, VISITOR_QUOTA)
         system.write_accounts(orders, known)
         orders.hide(SYSTEM, ACCOUNTS)  # it has the passwords in clear, and the kit lets any user print it
-        orders.set_quota(SYSTEM, accounts.DISK_QUOTA, _DRUM)  # swapping overflows to here from the 15th ELIZA
+        orders.set_quota(SYSTEM, accounts.DISK_QUOTA, DRUM_DEVICE)  # swapping needs it from the 15th ELIZA
