@@ -124,6 +124,8 @@ class Timeline:
             self.bounds.work -= moment.time - began + _A_STOP
             if stop is not Stop.IDLE or not moment.is_waiting or moment.typed == len(self.lines):
                 return stop
+            if moment is self.now and moment.typed == len(self.lines) - 1:
+                self._keep(moment)  # the move is soon over, and its calls are then found by looking back
             guest.send(self.lines[moment.typed])
             moment.typed += 1
 
