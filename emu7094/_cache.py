@@ -83,8 +83,9 @@ def _digest_of_folder(folder: Path) -> str:
     for parent, folders, names in os.walk(root):
         folders[:] = sorted(set(folders) - {"__pycache__"})
         for name in sorted(names):
-            with suppress(FileNotFoundError):  # an editor's lock is a link to nowhere
-                data = Path(parent, name).read_bytes()
+            # An editor's lock is a link to nowhere. Path would take twice as long, at every start.
+            with suppress(FileNotFoundError), open(f"{parent}/{name}", "rb", buffering=0) as file:  # noqa: PTH123
+                data = file.read()
                 digest.update(ascii((parent.removeprefix(root), name, len(data))).encode() + data)
     return digest.hexdigest()
 

@@ -34,6 +34,8 @@ class Cell(NamedTuple):
     left: int
     right: int
     datum: int
+    #: The datum read as text, without its blanks.
+    letters: str = ""
     #: Whether its text goes on in the next cell.
     is_continued: bool = False
     sublist: "SlipList | None" = None
@@ -61,9 +63,9 @@ class SlipList:
             if cell.kind != "text":
                 yield cell.sublist or signed(cell.datum)
             elif cell.is_continued:
-                word += _letters(cell.datum).strip()
+                word += cell.letters
             else:
-                yield word + _letters(cell.datum).strip()
+                yield word + cell.letters
                 word = ""
         if self.damage:
             raise BrokenListError
@@ -198,12 +200,14 @@ class _Reader:
 
 @lru_cache(maxsize=8192)
 def _cell(address: int, links: int, datum: int, is_his: bool) -> Cell:
+    letters = _letters(datum).strip()
     if is_his:  # his has no kind for numbers; his own routines go by the datum's left half too
-        is_text = datum >> 30 and datum >> 18 != 0o400000 and "\ufffd" not in _letters(datum)
+        is_text = datum >> 30 and datum >> 18 != 0o400000 and "\ufffd" not in letters
         kind = _HIS_KINDS.get(links >> 15 & 7, "text" if is_text else "number")
     else:
         kind = _OUR_KINDS.get(links >> 33, "number")
-    return Cell(address, kind, links >> 18 & ADDRESS, links & ADDRESS, datum, is_his and bool(links >> 35))
+    left, right, is_continued = links >> 18 & ADDRESS, links & ADDRESS, is_his and bool(links >> 35)
+    return Cell(address, kind, left, right, datum, letters, is_continued)
 
 
 def _break(found: SlipList, previous: int, cell: Cell) -> str:
