@@ -40,6 +40,18 @@ def test_a_copied_link_opens_at_its_turn_for_someone_else(bare_folder, host, ses
     reader.close()
 
 
+def test_a_links_numbers_are_typed_as_they_were(ctss_site, session):
+    page = session(ctss_site)
+    start(page)
+    reply = say(page, "I am 42 years old").text_content()
+    page.get_by_role("button", name="Link", exact=True).click()
+    reader = session(ctss_site)
+    reader.goto(page.get_by_role("link", name="Here it is").get_attribute("href"))
+    expect(reader.locator(".alert")).to_contain_text("gave the same replies")
+    expect(reader.locator(".reply")).to_have_text(reply)
+    assert "FORTY" in reply
+
+
 def test_a_script_travels_in_a_link_and_writes_over_none(site, session):
     page = session(site, "write")
     page.locator("#source").fill(SCRIPT)

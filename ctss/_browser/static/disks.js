@@ -6,7 +6,7 @@
 
 import { warn, withdraw } from "./state.js";
 import { stamp } from "./store.js";
-import { Refused } from "./transport.js";
+import { oneAtATime, Refused } from "./transport.js";
 
 const FORMAT = 1;
 const SHELF = "disks";
@@ -54,8 +54,7 @@ export class OwnDisks {
   #isTaken = false;
   /** @type {(() => void) | null} */
   #unlock = null;
-  /** @type {Promise<unknown>} */
-  #jobs = Promise.resolve();
+  #inTurn = oneAtATime();
 
   /** @param {import("./store.js").Store} store @param {string} path of the site */
   constructor(store, path) {
@@ -108,13 +107,6 @@ export class OwnDisks {
       this.#store.change(withdraw, "disks");
       this.release();
     });
-  }
-
-  /** @template T @param {() => T | Promise<T>} job */
-  #inTurn(job) {
-    const done = this.#jobs.then(job);
-    this.#jobs = done.catch(() => {});
-    return done;
   }
 
   /** A tab that has just been reloaded or closed may hold it for a moment. */

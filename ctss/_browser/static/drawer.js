@@ -1,15 +1,11 @@
 // The Files dialog, for a visitor's own CTSS: files in and out, the disks, and starting afresh.
 
-import { $, button, download, fill, make, offerOptions, say } from "./dom.js";
-import { inBase64 } from "./files.js";
+import { $, button, download, fill, fromBase64, inBase64, make, offerOptions, say } from "./dom.js";
 import { bindKeeping } from "./kept.js";
 import { isPlain } from "./plainline.js";
 import { messageOf } from "./state.js";
 
 const MOST_BYTES = 24e6;
-
-/** @param {FileMessage} file */
-const bytesOf = ({ base64 }) => Uint8Array.from(atob(base64), (letter) => letter.charCodeAt(0));
 
 /** @param {Page} page @param {import("./disks.js").OwnDisks} disks */
 export function showDrawer(page, disks) {
@@ -24,7 +20,7 @@ export function showDrawer(page, disks) {
 
   /** @param {string} name */
   async function get(name) {
-    download(name, bytesOf(await ask("get", { user: user(), name })));
+    download(name, fromBase64((await ask("get", { user: user(), name })).base64));
     return `${name} is among your downloads.`;
   }
 
@@ -46,7 +42,7 @@ export function showDrawer(page, disks) {
   /** @param {File} file */
   async function put(file) {
     if (file.size > MOST_BYTES) throw new Error("It is larger than a CTSS account can hold.");
-    const request = { user: user(), name: file.name, base64: file.size ? await inBase64(file) : "" };
+    const request = { user: user(), name: file.name, base64: await inBase64(file) };
     const { name, done } = await ask("put", request);
     if (!done) {
       if (!confirm(`There is a different ${name} already. Replace it?`)) return `${name} is as it was.`;
@@ -91,7 +87,7 @@ export function showDrawer(page, disks) {
   };
   $("drawer-disks").onclick = () =>
     attempt(async () => {
-      download("ctss-disks.sqlite", bytesOf(await ask("disks", {})));
+      download("ctss-disks.sqlite", fromBase64((await ask("disks", {})).base64));
       return "The disks are among your downloads. “ctss disk restore” takes them.";
     });
   $("drawer-afresh").onclick = () =>

@@ -1,6 +1,6 @@
 // The transport to a 7094 in this browser: a worker, which is asked one thing at a time.
 
-import { Offline, Refused } from "./transport.js";
+import { Offline, oneAtATime, Refused } from "./transport.js";
 
 /** @implements {Transport} */
 export class Machine {
@@ -16,8 +16,7 @@ export class Machine {
       resolve(undefined);
     };
   });
-  /** @type {Promise<unknown>} */
-  #asked = Promise.resolve();
+  #inTurn = oneAtATime();
   /** @type {(answer: Json | null) => void} */
   #answered = () => {};
   #isUp = false;
@@ -45,14 +44,12 @@ export class Machine {
   /** @type {Ask} */
   ask = (name, fields) => {
     const request = JSON.stringify({ do: name, ...fields });
-    const answer = this.#asked.then(async () => {
+    return this.#inTurn(async () => {
       let said = await this.#send({ request });
       if (said.disks === "wanted") said = await this.#send({ request, disks: await this.disks?.take() });
       if (said.error) throw new Refused(/** @type {Refusal} */ (said));
       return /** @type {any} */ (said);
     });
-    this.#asked = answer.catch(() => {});
-    return answer;
   };
 
   /** @param {Json} message @returns {Promise<Json>} */

@@ -1,11 +1,11 @@
 // Files that are dropped on the page, or chosen. Each is shown, or gets a message that names it.
 
 import { bringIn } from "./conversation.js";
-import { $ } from "./dom.js";
+import { $, inBase64 } from "./dom.js";
 import { checkSize, errorsOf } from "./library.js";
 import { address } from "./router.js";
 import { keyNamed, title } from "./scripts.js";
-import { choiceOf, create, toReplay } from "./sheets.js";
+import { create, toReplay } from "./sheets.js";
 import { inform, messageOf, post, warn, withdraw } from "./state.js";
 import { stamp } from "./store.js";
 import { Refused } from "./transport.js";
@@ -17,16 +17,6 @@ const MENUS_ONLY = ["match", "workshop"]; // views in which a dropped script onl
 const NOT_SAVED = "It is not a saved conversation, or has been cut short. Give a file that Save JSON wrote.";
 
 /** @typedef {{ key: string, script: OpenedScript }} Taken */
-
-/** @param {Blob} file @returns {Promise<string>} */
-export function inBase64(file) {
-  return new Promise((resolve, reject) => {
-    const reader = new FileReader();
-    reader.onload = () => resolve(String(reader.result).split(",").at(-1) ?? "");
-    reader.onerror = () => reject(reader.error);
-    reader.readAsDataURL(file);
-  });
-}
 
 /** @param {Page} page @param {File} file */
 async function textIn({ ask }, file) {
@@ -74,12 +64,7 @@ async function readFile({ scripts }, file) {
 async function takeRecord({ store, operator }, file) {
   const record = await readFile(store.state, file);
   try {
-    store.change(
-      bringIn,
-      await operator.replay({ ...choiceOf(record), record: toReplay(record) }),
-      null,
-      stamp(),
-    );
+    store.change(bringIn, await operator.replay(record), null, stamp());
     return `${file.name} has been typed again, and the 7094 gave the same replies. Carry on.`;
   } catch (error) {
     if (!(error instanceof Refused) || error.refusal.turn === undefined) throw error;

@@ -51,14 +51,8 @@ export function runKiosk({ store, operator }, { paper, player }) {
 
   /** The 7094 answers the prompts afresh for each showing, in a conversation that is in no transcript. */
   async function demonstrate() {
-    const record = { turns: PROMPTS.map((say) => ({ say, reply: "" })) };
-    const request = {
-      version: 1966,
-      tape: tapeForPrompts(store.state.site.tapes),
-      record,
-      accept_changes: true,
-    };
-    const whole = await operator.replay(request).catch(() => null);
+    const choice = { version: 1966, tape: tapeForPrompts(store.state.site.tapes) };
+    const whole = await operator.typeAll(choice, PROMPTS).catch(() => null);
     if (phase !== "waiting") return;
     if (!whole) return rest(BETWEEN_SHOWINGS);
     const greeting = whole.paper.filter(({ kind }) => kind === "greeting");

@@ -6,8 +6,7 @@
 // Only what was said is used. The replies on the paper are always the ones that the 7094 gives now.
 
 import { bringIn } from "./conversation.js";
-import { $ } from "./dom.js";
-import { inBase64 } from "./files.js";
+import { $, fromBase64, inBase64 } from "./dom.js";
 import { checkSize } from "./library.js";
 import { isPlain } from "./plainline.js";
 import { address } from "./router.js";
@@ -41,17 +40,12 @@ async function unpack(data) {
     },
   });
   const read = async () => {
-    const bytes = Uint8Array.from(atob(data.replaceAll("-", "+").replaceAll("_", "/")), (c) =>
-      c.charCodeAt(0),
-    );
+    const bytes = fromBase64(data.replaceAll("-", "+").replaceAll("_", "/"));
     const json = new Blob([bytes])
       .stream()
       .pipeThrough(new DecompressionStream("deflate"))
       .pipeThrough(bounded);
-    const reader = json.pipeThrough(new TextDecoderStream()).getReader();
-    let text = "";
-    for (let piece = await reader.read(); !piece.done; piece = await reader.read()) text += piece.value;
-    return JSON.parse(text);
+    return new Response(json).json();
   };
   const contents = data.length > LONGEST ? null : await read().catch(() => null);
   if (size > MOST_BYTES || data.length > LONGEST) throw new Error("It holds more than a link may.");
@@ -77,8 +71,7 @@ async function copyLink({ store }, contents, turn) {
 async function openTalk({ store, operator }, { version, change, tape, name, text, turns }, turn) {
   if (!Array.isArray(turns) || !turns.every((each) => typeof each?.reply === "string"))
     throw new Error(DAMAGED);
-  const record = { turns: turns.map(({ say, digits }) => ({ say, digits, reply: "" })) };
-  const sheet = await operator.replay({ version, change, tape, name, text, record, accept_changes: true });
+  const sheet = await operator.typeAll({ version, change, tape, name, text }, turns);
   const now = sheet.record.turns;
   store.change(bringIn, sheet, null, stamp());
   const differing = turns.findIndex(({ reply }, n) => !isSameText(reply, now[n]?.reply ?? ""));

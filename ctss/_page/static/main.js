@@ -19,7 +19,7 @@ import { showStart } from "./start.js";
 import { BLANK } from "./state.js";
 import { Memory, Shelf } from "./storage.js";
 import { Store } from "./store.js";
-import { showThinking } from "./think.js";
+import { Thinking } from "./think.js";
 import { Typewriter } from "./typewriter.js";
 import { showWhatIf } from "./whatif.js";
 import { showCard } from "./why.js";
@@ -49,7 +49,7 @@ export function start(transport, pathname, scripts = {}) {
   const typewriter = new Typewriter(page);
   showAlerts(page);
   showCard(page);
-  showThinking(page);
+  new Thinking(page);
   showWhatIf(page);
   showKept(page);
   runKiosk(page, typewriter);

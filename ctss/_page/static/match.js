@@ -1,9 +1,8 @@
 // Which ELIZA wrote a transcript: the verdict, the ranking, the figure and each candidate's differences.
 
-import { $, count, download, fill, make } from "./dom.js";
-import { inBase64 } from "./files.js";
+import { $, count, download, fill, inBase64, make } from "./dom.js";
 import { isOwn, keys, reference } from "./scripts.js";
-import { asJson, title } from "./sheets.js";
+import { asJson, find, title } from "./sheets.js";
 import { complain } from "./state.js";
 
 const MOST_SCRIPTS = 8;
@@ -126,9 +125,9 @@ export function showMatching({ store, router, ask, library }) {
 
   store.watch(
     ({ route, isOnline }) => [route, isOnline],
-    ({ route: { view, wanted }, isOnline, inTab, onComputer }) => {
-      const sheet = inTab[wanted.sheet ?? ""] ?? onComputer[wanted.sheet ?? ""];
-      if (view !== "match" || !sheet?.record || !isOnline) return;
+    (state) => {
+      const sheet = find(state, state.route.wanted.sheet);
+      if (state.route.view !== "match" || !sheet?.record || !state.isOnline) return;
       const turns = sheet.record.turns.map((turn) => ({ ...turn, why: undefined }));
       const bare = { ...sheet, record: { ...sheet.record, turns } };
       match(new Blob([asJson(bare)]), `your conversation (${title(sheet)})`).catch((error) =>

@@ -7,13 +7,14 @@ import { usualChoice } from "./scripts.js";
 import { choiceOf, current, isTalk, toReplay } from "./sheets.js";
 import { goOffline, goOnline, messageOf, set, warn } from "./state.js";
 import { stamp } from "./store.js";
-import { Offline, Refused } from "./transport.js";
+import { Offline, oneAtATime, Refused } from "./transport.js";
+
+const RECORD_FORMAT = 3; // a record that names none is an old one, whose numbers were typed as digits
 
 export class Operator {
   #store;
   #transport;
-  /** @type {Promise<unknown>} */
-  #jobs = Promise.resolve();
+  #inTurn = oneAtATime();
   #stopWaiting = () => {};
 
   /** @param {import("./store.js").Store} store @param {Transport} transport */
@@ -59,7 +60,7 @@ export class Operator {
     this.skip();
     return new Promise((resolve, reject) => {
       this.#inTurn(async () => {
-        const answer = await this.#replaceSession(this.#transport.ask("start", choice));
+        const answer = await this.#askForSession("start", choice);
         this.#store.change(conversation.begun, conversation.blank(choice, stamp()), answer);
         resolve();
         await this.#load(answer);
@@ -81,7 +82,7 @@ export class Operator {
   dial() {
     this.skip();
     return this.#inTurn(async () => {
-      const line = await this.#replaceSession(this.#transport.ask("dial", {}));
+      const line = await this.#askForSession("dial", {});
       this.#store.change(plainLine.connected, line, stamp());
     });
   }
@@ -97,19 +98,24 @@ export class Operator {
     });
   };
 
-  /** Type a record's lines again, and give the sheet that they make. @param {Start} request */
-  async replay(request) {
-    return conversation.fromReplay(await this.#transport.ask("replay", request), stamp());
+  /** Type a saved record's lines again, and give the sheet. @param {ConversationRecord} record */
+  replay(record, acceptsChanges = false) {
+    return this.#replay({ ...choiceOf(record), record: toReplay(record), accept_changes: acceptsChanges });
+  }
+
+  /**
+   * Give lines to an ELIZA as a visitor would type them today, and give the sheet.
+   * @param {Start} choice @param {{ say: string, digits?: boolean }[]} lines
+   */
+  typeAll(choice, lines) {
+    const turns = lines.map(({ say, digits }) => ({ say, digits, reply: "" }));
+    return this.#replay({ ...choice, record: { format: RECORD_FORMAT, turns }, accept_changes: true });
   }
 
   async acceptChanges() {
     const old = current(this.#store.state);
     if (!isTalk(old)) return;
-    const next = await this.replay({
-      ...choiceOf(old.record),
-      record: toReplay(old.record),
-      accept_changes: true,
-    });
+    const next = await this.replay(old.record, true);
     if (this.#store.state.current === old.id) this.#store.change(conversation.acceptChanges, next, stamp());
   }
 
@@ -124,11 +130,9 @@ export class Operator {
     this.#store.change(set, { wait: null });
   }
 
-  /** @template T @param {() => Promise<T>} job */
-  #inTurn(job) {
-    const done = this.#jobs.then(job);
-    this.#jobs = done.catch(() => {});
-    return done;
+  /** @param {Start} request */
+  async #replay(request) {
+    return conversation.fromReplay(await this.#transport.ask("replay", request), stamp());
   }
 
   async #greet() {
@@ -156,18 +160,15 @@ export class Operator {
     }
   }
 
-  /**
-   * A refusal may have ended the last conversation's session, or not, so it is not relied on.
-   * @template T @param {Promise<T>} request
-   */
-  #replaceSession(request) {
+  /** Ask for a new session. A refusal may have ended the last conversation's, so that is not relied on. @type {Ask} */
+  #askForSession = (name, fields) => {
     if (!this.#store.state.session?.token) this.#store.change(set, { session: null });
-    return request;
-  }
+    return this.#transport.ask(name, fields);
+  };
 
   /** @param {Talk} sheet */
   async #start(sheet) {
-    const answer = await this.#replaceSession(this.#transport.ask("start", conversation.startOf(sheet)));
+    const answer = await this.#askForSession("start", conversation.startOf(sheet));
     this.#store.change(conversation.started, sheet.id, answer);
     if (!sheet.isGreeted) await this.#load(answer);
   }

@@ -26,7 +26,7 @@ export class Player {
   /** @param {() => void} enter sends the line that is in the keyboard */
   start(enter) {
     this.#enter = enter;
-    this.#left = [...PROMPTS];
+    this.#left = PROMPTS.map(({ say }) => say);
   }
 
   stop() {

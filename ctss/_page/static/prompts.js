@@ -20,4 +20,4 @@ export const PROMPTS = [
   "You are afraid of me.",
   "My father is afraid of everybody.",
   "Bullies.",
-];
+].map((say) => ({ say }));

@@ -26,6 +26,9 @@ export const isTalk = (sheet) => Boolean(sheet?.record);
  */
 export const current = (state) => state.inTab[state.current ?? ""];
 
+/** @param {State} state @returns {Sheet | undefined} */
+export const find = ({ inTab, onComputer }, id = "") => inTab[id] ?? onComputer[id];
+
 /** @param {State} state */
 export const turnsOf = (state) => current(state)?.record?.turns ?? [];
 
@@ -49,10 +52,10 @@ export function talks(state) {
 export function pairOf(state) {
   const [known, { wanted }] = [talks(state), state.route];
   /** @param {string | null | undefined} sought */
-  const find = (sought) => known.find(({ id }) => id === sought);
-  const latest = find(state.current) ?? known.at(0);
-  const left = find(wanted.left) ?? find(latest?.branch?.of) ?? latest;
-  return [left, wanted.left ? find(wanted.right) : left === latest ? undefined : latest].filter(isTalk);
+  const talk = (sought) => known.find(({ id }) => id === sought);
+  const latest = talk(state.current) ?? known.at(0);
+  const left = talk(wanted.left) ?? talk(latest?.branch?.of) ?? latest;
+  return [left, wanted.left ? talk(wanted.right) : left === latest ? undefined : latest].filter(isTalk);
 }
 
 /** @param {Sheet} sheet */

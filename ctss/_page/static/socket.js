@@ -3,7 +3,7 @@
 import { Offline, Refused } from "./transport.js";
 
 const FULL = 1013;
-const LONGEST_MESSAGE = 3 * 256 * 1024 + 1024; // bytes; the server hangs up on more
+const LONGEST_MESSAGE = 1024 * 1024; // bytes; the server hangs up on more
 const LOST = "The machine does not answer. Your paper is safe, and the page will carry on when it does.";
 
 /** @implements {Transport} */

@@ -4,7 +4,10 @@
 import { between, button, count, fill, make } from "./dom.js";
 import { glosses, REGISTERS } from "./think-words.js";
 
+/** Milliseconds between requests, which is as fast as the server lets a page ask. */
+export const GAP = 70;
 const MAD_REMARK = /^ {10,11}R( |\*|$)/;
+const MOVES = { s: "step", o: "over", b: "back" }; // by their keys
 const MARGIN = 40; // pixels that are kept in sight above and below the marked line
 
 /** Scroll a pane, and never the page around it, until one of its elements can be seen. */
@@ -30,11 +33,12 @@ export class CodePane {
   #registers = make("dl.think-registers");
   #count = make("span.think-count");
 
-  constructor({ move, lookFrom, findChange, onDepth, edit }, ...more) {
-    Object.assign(this, { lookFrom, findChange, edit });
+  /** `request` is given a move, a level to look from or a changed variable. `edit` is given a file and a line. */
+  constructor(request, edit, ...more) {
+    Object.assign(this, { request, edit });
     const key = (name, text, title) =>
       Object.assign(
-        button("think-key", () => move(name), text),
+        button("think-key", () => request({ move: name }), text),
         { title },
       );
     this.machine = make(
@@ -47,7 +51,7 @@ export class CodePane {
       ),
       make("div.think-hardware", this.#instructions, this.#registers),
     );
-    this.machine.ontoggle = () => onDepth(this.machine.open);
+    this.machine.ontoggle = () => this.element.closest("dialog").classList.toggle("deep", this.machine.open);
     this.out = key("out", "Step out", "Run until this routine has returned");
     this.#source.setAttribute("role", "region");
     this.#source.setAttribute("aria-label", "The program’s source");
@@ -82,7 +86,16 @@ export class CodePane {
     this.element.querySelector(".think-stepping").open = true;
   }
 
-  editLine() {
+  /** Obey the key, if it is one of the pane's. */
+  press(event) {
+    const letter = event.key.toLowerCase();
+    if (!(letter === "e" || letter in MOVES) || event.ctrlKey || event.metaKey || event.altKey) return;
+    event.preventDefault(); // or an E would be typed in the editor
+    if (letter === "e") this.#editLine();
+    else this.request({ move: MOVES[letter] });
+  }
+
+  #editLine() {
     if (this.canEdit && this.#file) this.edit(this.#file.split("/").at(-1), this.#line);
   }
 
@@ -119,14 +132,14 @@ export class CodePane {
     const call = ({ routine, line }, n) => {
       const element = button(
         "think-call",
-        () => this.lookFrom(n),
+        () => this.request({ level: n }),
         routine,
         line && make("small", ` ${line}`),
       );
       element.setAttribute("aria-current", n === level);
       return element;
     };
-    const edit = button("link.think-edit", () => this.editLine(), "Edit this line");
+    const edit = button("link.think-edit", () => this.#editLine(), "Edit this line");
     edit.title = "Open this line in the workshop (E)";
     fill(
       this.#calls,
@@ -166,7 +179,7 @@ export class CodePane {
       const value = make("span.think-value", text);
       const element = button(
         "think-variable",
-        () => this.findChange(name),
+        () => this.request({ changed: name }),
         make("b", name),
         value,
         make("small", octal),

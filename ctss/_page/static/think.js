@@ -4,14 +4,13 @@
 import { $, fill, make, targetOf } from "./dom.js";
 import { current, turnsOf } from "./sheets.js";
 import { messageOf, set } from "./state.js";
-import { CodePane } from "./think-code.js";
+import { CodePane, GAP } from "./think-code.js";
 import { ListsPane } from "./think-lists.js";
 import { Slider } from "./think-slider.js";
 import { STAGES } from "./think-words.js";
 import { Offline } from "./transport.js";
 
 const OFFLINE = "The machine does not answer. This will carry on from here when it does.";
-const GAP = 70; // milliseconds between requests, which is as fast as the server lets a page ask
 const MOST_WAITING = 4;
 const LINE_PACE = 700; // milliseconds
 /** @param {string} text */
@@ -19,16 +18,13 @@ const readingTime = (text) => 900 + 32 * text.length;
 
 /** @typedef {{ stage: keyof STAGES, kind: string, text: string, at: number }} Scene */
 /**
- * @typedef {{ scenes: Scene[], fault: number | null, note: string, say: string, reply: string, version: any }} Outline
+ * @typedef {{ scenes: Scene[], fault: number | null, cause: number | null, note: string, say: string, reply: string, version: any }} Outline
  */
 /**
  * @typedef {{ turn: number, place: number[] | null, level: number | null, outline?: Outline, seeksCause?: boolean }} Watched
  */
 
-/** @param {Page} page */
-export const showThinking = (page) => new Thinking(page);
-
-class Thinking {
+export class Thinking {
   #page;
   /** @type {Watched | null} */
   #watched = null;
@@ -43,18 +39,13 @@ class Thinking {
   #lists = new ListsPane();
   #pace = make("select", new Option("the story", "story"), new Option("line by line", "lines"));
   #code = new CodePane(
-    {
-      move: (/** @type {string} */ move) => this.#byHand({ move }),
-      lookFrom: (/** @type {number} */ level) => this.#byHand({ level }),
-      findChange: (/** @type {string} */ changed) => this.#byHand({ changed }),
-      onDepth: (/** @type {boolean} */ isDeep) => $("think").classList.toggle("deep", isDeep),
-      edit: (/** @type {string} */ file, /** @type {number} */ line) =>
-        this.#page.router.go("workshop", {
-          sheet: this.#page.store.state.current ?? "",
-          file,
-          line: `${line}`,
-        }),
-    },
+    (/** @type {Partial<Think>} */ details) => this.#byHand(details),
+    (/** @type {string} */ file, /** @type {number} */ line) =>
+      this.#page.router.go("workshop", {
+        sheet: this.#page.store.state.current ?? "",
+        file,
+        line: `${line}`,
+      }),
     make("label.think-pace", "Play follows ", this.#pace),
   );
 
@@ -160,9 +151,8 @@ class Thinking {
       this.#page.operator.askAbout("think", { turn, place, level, files: this.#code.files, ...more });
     const view = await ask(details);
     if (place) return view;
-    const { scenes, fault } = /** @type {Outline} */ (view.outline);
-    const cause = seeksCause ? scenes.findIndex(({ kind }) => kind === "cause") : -1;
-    const first = cause >= 0 ? cause : (fault ?? (view.lists.length && scenes.length > 2 ? 1 : 0));
+    const { scenes, fault, cause } = /** @type {Outline} */ (view.outline);
+    const first = (seeksCause ? cause : null) ?? fault ?? (view.lists.length && scenes.length > 2 ? 1 : 0);
     return first === view.place[0] ? view : ask({ place: [first, 0], level: null, outline: true });
   }
 
@@ -197,12 +187,11 @@ class Thinking {
       .split("`")
       .map((piece, n) => (n % 2 ? make("code", piece) : piece.replaceAll("'", "’")));
     if (make("p", pieces).textContent !== told.textContent) fill(told, pieces);
-    const { turn, scene: cause } = this.#cause(watched);
-    const isDamaged = turn !== watched.turn || (cause >= 0 && number > cause && outline.fault === null);
-    toCause.textContent =
-      turn === watched.turn && cause < 0 ? "Go back to just before" : "Go back to the cause";
+    const [isEarlier, { cause, fault }] = [this.#culprit(watched) !== watched.turn, outline];
+    const isDamaged = isEarlier || (cause !== null && number > cause && fault === null);
+    toCause.textContent = isEarlier || cause !== null ? "Go back to the cause" : "Go back to just before";
     if (document.activeElement === toCause) $("think-next").focus();
-    toCause.hidden = number !== outline.fault && !isDamaged;
+    toCause.hidden = number !== fault && !isDamaged;
     fill(
       $("think-remark"),
       asked.changed ? `The marked line is about to change ${asked.changed}.` : outline.note,
@@ -226,17 +215,16 @@ class Thinking {
 
   // Moving
 
-  /** The turn that did the damage, and this turn's scene of it, or -1. @param {Watched} watched */
-  #cause({ turn, outline }) {
-    const scene = outline?.scenes.findIndex(({ kind }) => kind === "cause") ?? -1;
-    return { turn: turnsOf(this.#page.store.state)[turn - 1]?.cause ?? turn, scene };
+  /** The turn that did the damage. @param {Watched} watched */
+  #culprit({ turn }) {
+    return turnsOf(this.#page.store.state)[turn - 1]?.cause ?? turn;
   }
 
   #goToCause() {
     const watched = this.#watched;
     if (!watched?.outline) return;
-    const { turn, scene } = this.#cause(watched);
-    if (turn === watched.turn) return this.#goToScene(scene < 0 ? Number(watched.outline.fault) - 1 : scene);
+    const [turn, { cause, fault }] = [this.#culprit(watched), watched.outline];
+    if (turn === watched.turn) return this.#goToScene(cause ?? Number(fault) - 1);
     this.#page.router.amend({ think: String(turn) });
     this.#open({ turn, place: null, level: null, seeksCause: true });
   }
@@ -300,16 +288,13 @@ class Thinking {
       arrowleft: () => this.#turnScene(-1),
       arrowright: () => this.#turnScene(1),
       p: () => $("think-play").click(),
-      e: () => this.#code.editLine(),
-      s: () => this.#byHand({ move: "step" }),
-      o: () => this.#byHand({ move: "over" }),
-      b: () => this.#byHand({ move: "back" }),
     };
     const action = keys[event.key.toLowerCase()];
     const hasOwnKeys = targetOf(event).matches(
       event.key.startsWith("Arrow") ? "input, select, .think-source" : "select",
     );
-    if (!action || hasOwnKeys || event.ctrlKey || event.metaKey || event.altKey) return;
+    if (hasOwnKeys || event.ctrlKey || event.metaKey || event.altKey) return;
+    if (!action) return this.#code.press(event);
     event.preventDefault();
     action();
   }

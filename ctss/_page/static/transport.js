@@ -1,4 +1,4 @@
-// The ways in which a request can fail, whatever carries it.
+// What requests share, whatever carries them: the ways in which they fail, and taking turns.
 
 export class Offline extends Error {
   constructor() {
@@ -12,4 +12,16 @@ export class Refused extends Error {
     super(error);
     this.refusal = { error, turn };
   }
+}
+
+/** Gives a function that starts each job when those before it have ended, however they did. */
+export function oneAtATime() {
+  /** @type {Promise<unknown>} */
+  let last = Promise.resolve();
+  /** @template T @param {() => T | Promise<T>} job */
+  return (job) => {
+    const done = last.then(job);
+    last = done.catch(() => {});
+    return done;
+  };
 }

@@ -101,12 +101,8 @@ export function showWhatIf(page) {
 
   async function playElsewhere() {
     const [left] = pairOf(store.state);
-    const record = {
-      format: 3,
-      turns: left.record.turns.map(({ say, digits }) => ({ say, digits, reply: "" })),
-    };
     const choice = { version: Number(years.value), ...reference(store.state, scripts.value) };
-    const other = await operator.replay({ ...choice, record, accept_changes: true });
+    const other = await operator.typeAll(choice, left.record.turns);
     if (!talks(store.state).some(({ id }) => id === left.id)) return; // it has been deleted meanwhile
     store.change(write, { ...other, branch: { of: left.id, at: 0 } }, stamp());
     store.change(withdraw, "request");

@@ -3,9 +3,9 @@
 
 import { $, fill, make, targetOf } from "./dom.js";
 import { messageOf } from "./state.js";
-import { CodePane } from "./think-code.js";
+import { CodePane, GAP } from "./think-code.js";
+import { oneAtATime } from "./transport.js";
 
-const GAP = 70; // milliseconds between requests, which is as fast as the server lets a page ask
 /** @type {Record<string, string>} */
 const REASONS = {
   start: "It stands at its first statement. Choose a line’s number to set a breakpoint there.",
@@ -26,22 +26,19 @@ export class Running {
   #read = 0;
   #reason = "start";
   #isGoing = false;
-  #asking = Promise.resolve();
+  #inTurn = oneAtATime();
   #code;
 
   /** @param {Page} page @param {(file: string, line: number) => void} edit */
   constructor({ ask }, edit) {
     this.#ask = ask;
-    this.#code = new CodePane({
-      move: (/** @type {string} */ move) => this.#request({ move }),
-      lookFrom: (/** @type {number} */ level) => this.#request({ level }),
-      findChange: (/** @type {string} */ changed) => this.#request({ changed }),
-      onDepth: (/** @type {boolean} */ isDeep) => $("run").classList.toggle("deep", isDeep),
-      edit: (/** @type {string} */ file, /** @type {number} */ line) => {
+    this.#code = new CodePane(
+      (/** @type {Partial<Run>} */ details) => this.#request(details),
+      (/** @type {string} */ file, /** @type {number} */ line) => {
         this.close();
         edit(file, line);
       },
-    });
+    );
     this.#code.canEdit = true;
     this.#code.showSteps();
     $("run-panes").append(this.#code.element);
@@ -65,12 +62,7 @@ export class Running {
     $("run-close").onclick = () => this.close();
     $("run").onclose = () => $("run").open || this.close();
     $("run").onkeydown = (event) => {
-      if (targetOf(event).matches("input") || event.ctrlKey || event.metaKey || event.altKey) return;
-      const move = { s: "step", o: "over", b: "back" }[event.key.toLowerCase()];
-      if (move) return this.#request({ move });
-      if (event.key.toLowerCase() !== "e") return;
-      event.preventDefault(); // or it would be typed in the editor
-      this.#code.editLine();
+      if (!targetOf(event).matches("input")) this.#code.press(event);
     };
   }
 
@@ -109,7 +101,7 @@ export class Running {
   /** After going back, it takes the place of what was typed then. @param {string} line */
   #type(line) {
     const run = this.#run;
-    this.#asking = this.#asking.then(async () => {
+    this.#inTurn(async () => {
       if (run !== this.#run || !run) return;
       run.lines = [...run.lines.slice(0, this.#isGoing || !run.at ? undefined : this.#read), line];
       this.#setGoing(true);
@@ -129,7 +121,7 @@ export class Running {
   /** @param {Partial<Run>} details */
   #request(details) {
     const run = this.#run;
-    this.#asking = this.#asking.then(() => (run && run === this.#run ? this.#send(run, details) : undefined));
+    this.#inTurn(() => (run && run === this.#run ? this.#send(run, details) : undefined));
   }
 
   /** @param {Run} run @param {Partial<Run>} details */

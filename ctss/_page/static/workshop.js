@@ -9,7 +9,7 @@ import { STARTS } from "./programs-starts.js";
 import { PROMPTS } from "./prompts.js";
 import { keyOf, reference, usualChoice } from "./scripts.js";
 import { takeSeat } from "./seat.js";
-import { talks, write } from "./sheets.js";
+import { find, talks, write } from "./sheets.js";
 import { complain, inform, messageOf, withdraw, without } from "./state.js";
 import { stamp } from "./store.js";
 import { Cards } from "./workshop-cards.js";
@@ -49,7 +49,7 @@ export class Workshop {
     );
     store.watch(
       ({ route, isOnline }) => [route, isOnline],
-      (state) => this.#follow(state).catch((error) => this.#refuse(error)),
+      (state) => this.#follow(state).catch((error) => store.change(complain, error)),
     );
     store.watch(
       ({ programs }) => [programs],
@@ -134,7 +134,7 @@ export class Workshop {
   /** A conversation's program is a draft that the browser has, or else becomes one. @param {string} id */
   async #keyOfSheet(id) {
     const { store, library } = this.#page;
-    const record = (store.state.inTab[id] ?? store.state.onComputer[id])?.record;
+    const record = find(store.state, id)?.record;
     if (!record?.change) return record && `${record.version}`;
     const { version, change } = record;
     const sources = await library.sources(version);
@@ -145,11 +145,6 @@ export class Workshop {
     const key = known?.[0] ?? freeKey(store.state, `a changed ${version} ELIZA`);
     if (!known) store.change(put, key, draftOf(version, change, sources));
     return key;
-  }
-
-  /** @param {unknown} error */
-  #refuse(error) {
-    this.#page.store.change(complain, error);
   }
 
   #show() {
@@ -198,7 +193,8 @@ export class Workshop {
 
   /** @param {{ file: string, line: number, column?: number }} place */
   #goTo({ file, line, column }) {
-    if (!(file in this.#files)) return this.#refuse(`${file} is no part of this program.`);
+    if (!(file in this.#files))
+      return this.#page.store.change(complain, `${file} is no part of this program.`);
     this.#file = file;
     this.#show();
     this.#page.router.amend({ program: this.#key, file });
@@ -324,7 +320,7 @@ export class Workshop {
       );
       if (errors[0]?.file in this.#files) this.#goTo(errors[0]);
     } catch (error) {
-      this.#refuse(error);
+      store.change(complain, error);
     } finally {
       $("shop").ariaBusy = "false";
     }
@@ -344,16 +340,10 @@ export class Workshop {
   /** Both are given the lines of the last conversation, or else those of the 1966 paper. @param {Work} work */
   async #setBeside(work) {
     const { store, operator, router } = this.#page;
-    const last = lastTalk(store.state);
-    const turns = last?.record.turns ?? PROMPTS.map((say) => ({ say, digits: false }));
-    const record = { format: 3, turns: turns.map(({ say, digits }) => ({ say, digits, reply: "" })) };
+    const lines = lastTalk(store.state)?.record.turns ?? PROMPTS;
     /** @param {Change} change */
     const play = async (change) => {
-      const sheet = await operator.replay({
-        ...this.#choice({ ...work, change }),
-        record,
-        accept_changes: true,
-      });
+      const sheet = await operator.typeAll(this.#choice({ ...work, change }), lines);
       const same = talks(store.state).find(
         (other) => JSON.stringify(other.record) === JSON.stringify(sheet.record),
       );

@@ -30,8 +30,7 @@ def outline(watched: WatchedTurn) -> Message:
     """The turn as a whole."""
     scenes, source_map, selection = watched.scenes, watched.engine.map, watched.selection
     is_told = bool(watched.narrator.tellings)
-    fault = next((n for n, scene in enumerate(scenes) if scene.kind == "fault"), None)
-    causes = (n for n, scene in enumerate(scenes) if scene.kind == "cause")
+    kinds = [scene.kind for scene in scenes]
     notes = [
         selection.origin and selection.warning,
         selection.origin and is_told and "Our sentences were written for the usual program, and may not fit.",
@@ -47,8 +46,8 @@ def outline(watched: WatchedTurn) -> Message:
             | {"at": scene.time - scenes[0].time}
             for scene in scenes
         ],
-        "fault": fault,
-        "cause": None if fault is None else next(causes, None),
+        "fault": kinds.index("fault") if "fault" in kinds else None,
+        "cause": kinds.index("cause") if "cause" in kinds else None,
         "note": " ".join(note for note in notes if note),
     }
 
