@@ -73,6 +73,7 @@ def test_a_visitors_ctss_outlasts_tabs_and_sites(ctss_folder, publish, host, ses
     other = page.context.new_page()
     other.on("dialog", lambda dialog: dialog.accept())
     other.goto(f"{server.url}/index.html")
+    other.check("#keep-start")
     other.click("#dial")
     expect(other.locator(".alert")).to_contain_text("in use in another tab")
     Chromium(page).until(IS_KEPT_FOR_OFFLINE)

@@ -58,6 +58,7 @@ def test_it_plays_to_the_end_on_a_phone_and_gives_the_keyboard_back(site, sessio
     expect(page.locator(TOLD)).to_contain_text("You have pressed Return")
     page.keyboard.press("Escape")
     expect(page.get_by_role("button", name="Watch it think")).to_be_focused()
+    page.wait_for_url(lambda url: "think" not in url)
     page.keyboard.press("Enter")
     expect(page.locator(TOLD)).to_contain_text("has become a list")
     page.go_back()

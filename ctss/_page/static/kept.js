@@ -1,6 +1,7 @@
-// The list of a visitor's sheets, and the choice of whether the computer keeps them.
+// The list of a visitor's sheets, and the choice of whether the computer keeps this tab's work.
 
 import { $, button, count, download, fill, link, make } from "./dom.js";
+import { hasUnkeptDraft } from "./own.js";
 import { address } from "./router.js";
 import { takeSeat } from "./seat.js";
 import { all, asJson, forget, forgetAll, keep, lines, pairOf, show, title } from "./sheets.js";
@@ -42,16 +43,19 @@ function entry(page, sheet, pair) {
   );
 }
 
-/** @param {Page} page @param {HTMLInputElement} box */
-export function bindKeeping({ store }, box) {
-  store.watch(
-    ({ keeps }) => [keeps],
-    ({ keeps }) => Object.assign(box, { checked: keeps }),
-  );
-  box.onchange = () => {
-    if (box.checked) navigator.storage?.persist?.(); // which a browser is free to refuse
-    store.change(keep, box.checked, stamp());
-  };
+/** Each view that makes something has a box for it. @param {Page} page */
+function offerKeeping({ store }) {
+  for (const box of document.querySelectorAll(/** @type {"input"} */ (".keep input"))) {
+    store.watch(
+      ({ keeps }) => [keeps],
+      ({ keeps }) => Object.assign(box, { checked: keeps }),
+    );
+    box.onchange = () => {
+      if (box.checked) navigator.storage?.persist?.(); // which a browser is free to refuse
+      store.change(keep, box.checked, stamp());
+    };
+  }
+  addEventListener("beforeunload", (event) => hasUnkeptDraft(store.state) && event.preventDefault());
 }
 
 /** @param {Page} page */
@@ -67,7 +71,7 @@ export function showKept(page) {
       );
     },
   );
-  for (const box of [$("keep-start"), $("keep")]) bindKeeping(page, box);
+  offerKeeping(page);
   $("forget-all").onclick = () => {
     if (confirm("Delete every conversation, from this computer and all its tabs?"))
       store.change(forgetAll, stamp());
