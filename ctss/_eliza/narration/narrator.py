@@ -14,6 +14,7 @@ from ..._programs.maps.model import SourceMap
 
 _MOST_SCENES = 100  # of one stage
 _LONGEST_QUOTE = 120  # characters
+FALLS_BACK = "It falls back on `NONE`, the script's rule for when there is no keyword."
 #: A fault is where the turn fails, and a cause is where it first went wrong.
 Kind = Literal["plain", "cause", "fault", "end"]
 ListName = Literal["sentence", "text", "keys", "rules", "parts", "reply", "memory"]
@@ -122,6 +123,8 @@ class Narrator:
         self.tellings: dict[int, list[Telling]] = {}
         #: When each list began to hold something of this turn's.
         self._since: dict[str, int] = {}
+        #: Whether the last thing told was a pattern being tried.
+        self._is_trying = False
         for method in vars(type(self)).values():
             for mark in getattr(method, "marks", ()):
                 if (address := mark.address(source_map)) is not None:
@@ -166,22 +169,53 @@ class Narrator:
 
     # What the two programs do alike
 
-    def tell_pattern(self, now: Reading, pattern: SlipList, has_failed: bool) -> None:
-        lead = "That did not fit. Next it tries" if has_failed else "It tries"
-        gloss = ", in which 0 stands for any words, or none" if "0" in items(pattern.cells) else ""
-        self.tell(now, Stage.DECOMPOSE, f"{lead} the pattern {quoted(pattern)}{gloss * (not has_failed)}.")
+    def tell_swap(self, now: Reading, word: str, substitute: str) -> None:
+        self.tell(now, Stage.SCAN, f"The script has it swap {quoted(word)} for {quoted(substitute)}.")
+
+    def tell_clause(self, now: Reading, delimiter: str, has_keyword: bool) -> None:
+        if has_keyword:
+            text = "has a keyword, so it throws away whatever follows, unread"
+        else:
+            text = "had no keyword, so it throws that clause away"
+        self.tell(now, Stage.SCAN, f"{quoted(delimiter)} ends a clause that {text}.")
+
+    def tell_pattern(self, now: Reading, pattern: SlipList) -> None:
+        self.begins("rule", now)
+        if self._is_trying:
+            text = f"That did not fit. Next it tries the pattern {quoted(pattern)}."
+        else:
+            gloss = ", in which 0 stands for any words, or none" if "0" in items(pattern.cells) else ""
+            text = f"It tries the pattern {quoted(pattern)}{gloss}."
+        self.tell(now, Stage.DECOMPOSE, text)
+        self._is_trying = True
+
+    def tell_link(self, now: Reading, text: str, kind: Kind = "plain") -> None:
+        self.tell(now, Stage.DECOMPOSE, "That did not fit. " * self._is_trying + text, kind)
+        self._is_trying = False
 
     def tell_parts(self, now: Reading, count: int, lead: str = "It fits. The pattern") -> None:
         cut = "takes the whole sentence as part 1" if count == 1 else f"cuts the sentence into {count} parts"
         self.tell(now, Stage.DECOMPOSE, f"{lead} {cut}.")
+        self._is_trying = False
 
     def tell_template(self, now: Reading, template: SlipList) -> None:
+        self.begins("template", now)
         text = f"The rule's replies take turns. This time the template is {quoted(template)}."
         self.tell(now, Stage.REASSEMBLE, text)
 
     def tell_part(self, now: Reading, stage: Stage, number: int, part: str) -> None:
         what = f"so it copies in {quoted(part)}" if part else "which is empty"
         self.tell(now, stage, f"The {number} in the template stands for part {number}, {what}.")
+
+    def tell_assembled(self, now: Reading) -> None:
+        self.tell(now, Stage.REASSEMBLE, "The reply is complete, as one more list.")
+
+    def tell_printing(self, now: Reading) -> None:
+        self.tell(now, Stage.PRINT, "It goes along the reply a letter at a time, and packs them into a line.")
+
+    def tell_no_match(self, now: Reading) -> None:
+        text = "No rule fitted. It prints one of four replies that are built into the program."
+        self.tell(now, Stage.PRINT, text)
 
     def tell_end(self, now: Reading) -> None:
         self.tell(now, self.stage, "The turn is over. ELIZA goes back to wait for your next line.", "end")

@@ -7,7 +7,7 @@ from emu7094 import words_to_text
 from ..._debugger.lists import SlipList, name_read_by
 from ..._debugger.reading import Reading
 from ..._programs.maps.model import ADDRESS
-from .narrator import Drawing, ListName, Mark, Narrator, Stage, at, items, quoted
+from .narrator import FALLS_BACK, Drawing, ListName, Mark, Narrator, Stage, at, items, quoted
 
 _NONE = 32  # its place in KEY
 
@@ -43,7 +43,6 @@ class OriginalNarrator(Narrator):
         "memory": "MYLIST",
     }
     _word = ""  # the last that was looked up
-    _has_failed = False  # whether the last thing told was a pattern being tried
 
     # Scan
 
@@ -68,9 +67,7 @@ class OriginalNarrator(Narrator):
                 self.scenes[-1].text = f"It looks for {quoted(self._word)} in the script, and finds it."
             _, sign, substitute, *_ = *items(now.list("CAND").cells), "", "", ""
             if sign == "=":
-                self.tell(
-                    now, Stage.SCAN, f"The script has it swap {quoted(self._word)} for {quoted(substitute)}."
-                )
+                self.tell_swap(now, self._word, substitute)
         elif not self.is_abridged:
             self.scenes[-1].text = self._near_miss(now)
 
@@ -101,13 +98,11 @@ class OriginalNarrator(Narrator):
 
     @at(Mark("ELIZA", "NOTYET", "NULSTL"))
     def drops_clause(self, now: Reading) -> None:
-        text = "ends a clause that had no keyword, so it throws that clause away."
-        self.tell(now, Stage.SCAN, f"{quoted(_word_read(now))} {text}")
+        self.tell_clause(now, _word_read(now), has_keyword=False)
 
     @at(Mark("ELIZA", "NOTYET", "NULSTR"))
     def drops_rest(self, now: Reading) -> None:
-        text = "ends a clause that has a keyword, so it throws away whatever follows, unread."
-        self.tell(now, Stage.SCAN, f"{quoted(_word_read(now))} {text}")
+        self.tell_clause(now, _word_read(now), has_keyword=True)
 
     @at(Mark("ELIZA", "NEWLST"), Mark("CHANGE"))
     def is_taught(self, now: Reading) -> None:
@@ -134,9 +129,7 @@ class OriginalNarrator(Narrator):
     @at(Mark("ELIZA", "ENDTXT", "BOT"))
     def falls_back(self, now: Reading) -> None:
         self.begins("none", now)
-        self.tell(
-            now, Stage.CHOOSE, "It falls back on `NONE`, the script's rule for when there is no keyword."
-        )
+        self.tell(now, Stage.CHOOSE, FALLS_BACK)
 
     @at(Mark("ELIZA", "ENDTXT", "REGEL"))
     def remembers(self, now: Reading) -> None:
@@ -156,18 +149,12 @@ class OriginalNarrator(Narrator):
 
     @at(Mark("ELIZA", "MATCH", "HASH"))
     def links(self, now: Reading) -> None:
-        lead = "That did not fit. " * self._has_failed
-        self._has_failed = False
         other = quoted(items(now.list("ES").cells)[1])
-        self.tell(
-            now, Stage.DECOMPOSE, f"{lead}The next rule is a link: it says to use the rules of {other}."
-        )
+        self.tell_link(now, f"The next rule is a link: it says to use the rules of {other}.")
 
     @at(Mark("ELIZA", "TRY"))
     def tries(self, now: Reading) -> None:
-        self.begins("rule", now)
-        self.tell_pattern(now, now.list("ES").sublists[0], self._has_failed)
-        self._has_failed = True
+        self.tell_pattern(now, now.list("ES").sublists[0])
 
     @at(Mark("YMATCH"))
     def matches(self, now: Reading) -> None:
@@ -176,7 +163,6 @@ class OriginalNarrator(Narrator):
 
     @at(Mark("ELIZA", "TRY", after=1))
     def fits(self, now: Reading) -> None:
-        self._has_failed = False
         self.tell_parts(now, len(now.list("TEST").cells))
 
     @at(Mark("PARTN", "READ", "PART"))
@@ -212,7 +198,6 @@ class OriginalNarrator(Narrator):
 
     @at(Mark("ELIZA", "HIT"))
     def reassembles(self, now: Reading) -> None:
-        self.begins("template", now)
         self.tell_template(now, template := now.list("TRANS"))
         first, *rest = items(template.cells) or [""]
         if first == "=" or (first == "NEWKEY" and not rest) or (first == "PRE" and template.sublists):
@@ -240,13 +225,13 @@ class OriginalNarrator(Narrator):
     @at(Mark("ASSMBL", "END"))
     def has_assembled(self, now: Reading) -> None:
         if self.has_begun("reply", now):
-            self.tell(now, Stage.REASSEMBLE, "The reply is complete, as one more list.")
+            self.tell_assembled(now)
 
     # Print
 
     @at(Mark("TXTPRT"))
     def prints(self, now: Reading) -> None:
-        self.tell(now, Stage.PRINT, "It goes along the reply a letter at a time, and packs them into a line.")
+        self.tell_printing(now)
 
     @at(Mark("TXTPRT", "ONLINE"))
     def types(self, now: Reading) -> None:
@@ -255,9 +240,7 @@ class OriginalNarrator(Narrator):
 
     @at(*(Mark("ELIZA", f"NOMACH({n})") for n in range(1, 5)))
     def gives_up(self, now: Reading) -> None:
-        self.tell(
-            now, Stage.PRINT, "No rule fitted. It prints one of four replies that are built into the program."
-        )
+        self.tell_no_match(now)
 
     @at(Mark("ELIZA", "START"))
     def ends(self, now: Reading) -> None:

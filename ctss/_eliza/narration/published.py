@@ -5,7 +5,7 @@ from typing import ClassVar
 from ..._debugger.lists import Cell, SlipList
 from ..._debugger.reading import Reading
 from ..._programs.maps.model import SourceMap
-from .narrator import Drawing, ListName, Mark, Narrator, Stage, at, items, quoted
+from .narrator import FALLS_BACK, Drawing, ListName, Mark, Narrator, Stage, at, items, quoted
 
 _SUBSTITUTE, _RANK = 1, 2  # the cells of an entry, after its word
 
@@ -39,13 +39,8 @@ class PublishedNarrator(Narrator):
 
     def __init__(self, source_map: SourceMap) -> None:
         super().__init__(source_map)
-        self._has_failed = False  # whether the last thing told was a pattern being tried
         self._tried_at: set[int] = set()  # times at which PART is still that of an earlier match
         self._links: set[tuple[str, str]] = set()  # each with the sentence that it was followed for
-
-    def _lead(self) -> str:
-        lead, self._has_failed = "That did not fit. " * self._has_failed, False
-        return lead
 
     # Scan
 
@@ -67,7 +62,7 @@ class PublishedNarrator(Narrator):
     def swaps(self, now: Reading) -> None:
         word, substitute = items(now.list("SCAN:ENTRY").cells)[: _SUBSTITUTE + 1]
         if word != substitute:
-            self.tell(now, Stage.SCAN, f"The script has it swap {quoted(word)} for {quoted(substitute)}.")
+            self.tell_swap(now, word, substitute)
 
     @at(Mark("SCAN", using="NEWBOT", after=1))
     def ranks(self, now: Reading) -> None:
@@ -82,11 +77,7 @@ class PublishedNarrator(Narrator):
 
     @at(Mark("SCAN", using="DONE"))
     def ends_clause(self, now: Reading) -> None:
-        if now.list("KEYS").cells:
-            text = "ends a clause that has a keyword, so it throws away whatever follows, unread."
-        else:
-            text = "ends a clause that had no keyword, so it throws that clause away."
-        self.tell(now, Stage.SCAN, f"{quoted(_word_read(now))} {text}")
+        self.tell_clause(now, _word_read(now), has_keyword=bool(now.list("KEYS").cells))
 
     # Choose
 
@@ -114,7 +105,7 @@ class PublishedNarrator(Narrator):
         is_again = self.has_begun("entry", now)
         self.begins("entry", now)
         if now.word("ANSWER:ENTRY") == now.word("NONE"):
-            text = "It falls back on `NONE`, the script's rule for when there is no keyword."
+            text = FALLS_BACK
         else:
             keyword = quoted(_head(now.list("ANSWER:ENTRY")))
             text = f"It takes the {'next' if is_again else 'best'} keyword, {keyword}."
@@ -129,14 +120,11 @@ class PublishedNarrator(Narrator):
 
     @at(Mark("ANSWER", "TRY", "MATCH"))
     def tries(self, now: Reading) -> None:
-        self.begins("rule", now)
         self._tried_at.add(now.time)
-        self.tell_pattern(now, now.list("ANSWER:PATTRN"), self._has_failed)
-        self._has_failed = True
+        self.tell_pattern(now, now.list("ANSWER:PATTRN"))
 
     @at(Mark("ANSWER", "CHOOSE"))
     def fits(self, now: Reading) -> None:
-        self._has_failed = False
         self.tell_parts(now, len(now.list("ANSWER:PATTRN").cells))
 
     @at(Mark("ANSWER", "CHOOSE", "BUILD"))
@@ -148,20 +136,17 @@ class PublishedNarrator(Narrator):
     @at(Mark("ANSWER", "LINK"))
     def links(self, now: Reading) -> None:
         other = quoted(items(now.list("ANSWER:CHOICE").cells)[-1])
-        text = f"{self._lead()}The rule is a link: it says to use the rules of {other}."
+        text = f"The rule is a link: it says to use the rules of {other}."
         if (link := (other, str(now.list("TEXT")))) in self._links and not self.has_cause:
-            self.tell(
-                now, Stage.DECOMPOSE, f"{text} It has been there before, with the same sentence.", "cause"
-            )
+            self.tell_link(now, f"{text} It has been there before, with the same sentence.", "cause")
         else:
-            self.tell(now, Stage.DECOMPOSE, text)
+            self.tell_link(now, text)
         self._links.add(link)
 
     # Reassemble
 
     @at(Mark("ANSWER", "CHOOSE", "SOURCE", after=-1))
     def reassembles(self, now: Reading) -> None:
-        self.begins("template", now)
         self.tell_template(now, now.list("ANSWER:CHOICE"))
 
     @at(Mark("BUILD", using="PART"))
@@ -172,13 +157,13 @@ class PublishedNarrator(Narrator):
 
     @at(Mark("ANSWER", "CHOOSE", "PROSE"), Mark("RECALL", using="PROSE"))
     def has_assembled(self, now: Reading) -> None:
-        self.tell(now, Stage.REASSEMBLE, "The reply is complete, as one more list.")
+        self.tell_assembled(now)
 
     # Print
 
     @at(Mark("PROSE"))
     def prints(self, now: Reading) -> None:
-        self.tell(now, Stage.PRINT, "It goes along the reply a letter at a time, and packs them into a line.")
+        self.tell_printing(now)
 
     @at(Mark("PROSE", using="ENDLIN"))
     def types(self, now: Reading) -> None:
@@ -186,9 +171,7 @@ class PublishedNarrator(Narrator):
 
     @at(Mark("ANSWER", "NOMTCH"))
     def gives_up(self, now: Reading) -> None:
-        self.tell(
-            now, Stage.PRINT, "No rule fitted. It prints one of four replies that are built into the program."
-        )
+        self.tell_no_match(now)
 
     @at(Mark("DOCTOR", "STUCK"))
     def is_stuck(self, now: Reading) -> None:
