@@ -32,7 +32,7 @@ def chromium() -> str | None:
 class FileServer:
     """Python's own, on this computer alone, which notes what it is asked for."""
 
-    def __init__(self, root: Path, port: int = 0) -> None:
+    def __init__(self, root: Path) -> None:
         self.asked: list[Path] = []
         asked = self.asked
 
@@ -49,7 +49,7 @@ class FileServer:
             def handle_error(self, *details: Any) -> None:
                 """A page has been closed."""
 
-        self._server = Server(("127.0.0.1", port), partial(Handler, directory=str(root)))
+        self._server = Server(("127.0.0.1", 0), partial(Handler, directory=str(root)))
         self.port = self._server.server_port
         self.url = f"http://127.0.0.1:{self.port}"
         threading.Thread(target=self._server.serve_forever, args=(0.01,), daemon=True).start()

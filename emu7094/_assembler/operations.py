@@ -4,13 +4,11 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from string import digits
 
+from .._cpu import commands
 from .._cpu import instructions as instructions  # fills the table
 from .._cpu.addressing import INDIRECT
 from .._cpu.state import SIGN
 from .._cpu.table import CHANNELS, INSTRUCTIONS, Form, Instruction
-
-_COMMAND_INDIRECT = 0o400000  # bit 18
-_BIT_19 = 0o200000
 
 
 @dataclass(frozen=True)
@@ -109,9 +107,9 @@ _7607 = {
 
 def _commands() -> Iterator[tuple[str, Operation]]:
     for code, names in (*_7909.items(), *_7607.items()):
-        for name, bit in zip(names, (0, _BIT_19), strict=True):
+        for name, bit in zip(names, (0, commands.BIT_19), strict=True):
             if name:
-                yield name, Operation(code << 30 | bit, False, 12 if code & 7 else 15, _COMMAND_INDIRECT)
+                yield name, Operation(code << 30 | bit, False, 12 if code & 7 else 15, commands.INDIRECT)
 
 
 def _prefixes() -> Iterator[tuple[str, Operation]]:

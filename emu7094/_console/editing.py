@@ -10,7 +10,7 @@ from prompt_toolkit.history import FileHistory, History, InMemoryHistory
 
 from .commands.core import FORMATS
 from .registers import REGISTERS
-from .session import COMMANDS, SHORT_FORMS
+from .session import COMMANDS, full_name
 
 _TAKES_FILES = ("do", "load", "mount", "restore", "save", "symbols", "write")
 _KEYWORDS = {
@@ -32,7 +32,7 @@ class CommandCompleter(Completer):
 
     def get_completions(self, document: Document, complete_event: CompleteEvent) -> Iterator[Completion]:
         *earlier, word = document.text_before_cursor.lstrip().split(" ")
-        name = SHORT_FORMS.get(earlier[0].lower(), earlier[0].lower()) if earlier else "help"
+        name = full_name(earlier[0]) if earlier else "help"
         if name == "help":
             choices = {name: command.help.partition("\n")[0] for name, command in COMMANDS.items()}
         else:

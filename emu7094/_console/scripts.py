@@ -5,7 +5,7 @@ from pathlib import Path
 
 from .._assembler.files import read_text
 from .._errors import Error
-from .session import SHORT_FORMS, UsageError, divide, split
+from .session import UsageError, divide, full_name, split
 
 
 class Interpreter:
@@ -20,7 +20,7 @@ class Interpreter:
         if "\0" in line:
             raise Error("The command has a NUL in it, which no name may hold. Type it again.")
         word, arguments = divide(line)
-        name = SHORT_FORMS.get(word.lower(), word.lower())
+        name = full_name(word)
         self.has_quit = name == "quit"
         try:
             path = split(arguments, 1, 1)[0] if name == "do" else ""

@@ -101,9 +101,12 @@ def command(usage: str, *, when_driven: bool = True) -> Callable[[_Perform], _Pe
     return declare
 
 
+def full_name(word: str) -> str:
+    return SHORT_FORMS.get(word.lower(), word.lower())
+
+
 def find_command(word: str) -> Command:
-    name = SHORT_FORMS.get(word.lower(), word.lower())
-    if name not in COMMANDS:
+    if (name := full_name(word)) not in COMMANDS:
         guess = "".join(f"Did you mean `{match}`? " for match in get_close_matches(name, COMMANDS, 1))
         raise Error(f"There is no command {word!r}. {guess}`help` lists them.")
     return COMMANDS[name]

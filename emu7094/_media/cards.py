@@ -65,6 +65,11 @@ def to_codes(card: Card) -> bytes | None:
     return bytes(_CODE[column] for column in card) if _CODE.keys() >= set(card) else None
 
 
+def to_column_binary(card: Card) -> bytes:
+    """Two codes for each column: its upper six rows, and its lower."""
+    return bytes(half for column in card for half in divmod(column, 0o100))
+
+
 def interpret(card: Card) -> str:
     return "".join(_CHARACTER.get(column, _bcd.UNASSIGNED) for column in card)
 
@@ -168,8 +173,7 @@ def _from_line(line: str) -> Card:
 
 
 def _to_binary(card: Card) -> bytes:
-    halves = bytes(half for column in card for half in divmod(column, 0o100))
-    return frames.mark_first(frames.with_parity(halves, odd=True))
+    return frames.mark_first(frames.with_parity(to_column_binary(card), odd=True))
 
 
 def _to_text(card: Card) -> bytes:

@@ -31,8 +31,7 @@ def _record(card: cards.Card) -> Record | None:
         return None
     if codes := cards.to_codes(card):
         return Record(codes.ljust(_TAPE_COLUMNS, bytes([_bcd.BLANK])), binary=False)
-    halves = bytes(half for column in card for half in divmod(column, 0o100))
-    return Record(halves.ljust(2 * _TAPE_COLUMNS, b"\0"), binary=True)
+    return Record(cards.to_column_binary(card).ljust(2 * _TAPE_COLUMNS, b"\0"), binary=True)
 
 
 def listing(tape: Tape) -> Iterator[str]:
