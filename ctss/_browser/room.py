@@ -86,12 +86,12 @@ class BrowserRoom:
         return min((rest for rest in rests if rest is not None), default=None)
 
     def _run_own(self) -> float | None:
-        if self._own and (rest := self._own.step()) is not None:
-            return rest
-        if self._own:
+        """Once it has no line, the CTSS is let go, so that another tab may have its disks."""
+        rest = self._own.step() if self._own else None
+        if self._own and rest is None:
             self._own = None
             self.tell({"disks": "free"})
-        return None
+        return rest
 
     def _show_panel(self) -> float:
         if (now := time.monotonic()) >= self._next_frame:

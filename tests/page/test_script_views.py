@@ -125,7 +125,12 @@ def test_a_computers_next_user_keeps_nothing_unasked_and_is_warned_of_that(site,
     page.reload()
     expect(page.locator("#source")).to_have_value("(SECOND)")
     kept = page.evaluate("JSON.stringify(localStorage)")
-    assert (asked, "FIRST" in kept, "SECOND" in kept, "edited" in kept) == (["beforeunload"], True, False, False)
+    assert (asked, "FIRST" in kept, "SECOND" in kept, "edited" in kept) == (
+        ["beforeunload"],
+        True,
+        False,
+        False,
+    )
 
 
 def test_no_draft_is_lost_and_no_original_is_written_over(site, session, garden):

@@ -11,13 +11,13 @@ here, for a plain file server would send them as they are.
 """
 
 import gzip
-import hashlib
 import json
 import re
 from collections.abc import Mapping
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
 
+from ..._digests import digest
 from ..._eliza.edition import Edition
 from .. import parts
 from ..own_ctss import store_of
@@ -81,10 +81,7 @@ def files(
 
 
 def _parts(edition: Edition | None) -> dict[str, bytes]:
-    made = {
-        "code": code.ours(),
-        parts.CORE: (_BROWSER / "core.wasm").read_bytes(),
-    }
+    made = {"code": code.ours(), parts.CORE: (_BROWSER / "core.wasm").read_bytes()}
     if edition:
         made[parts.DISKS] = store_of(edition.disks)
         made |= {parts.of_cache(key): data for key, data in ready_made(edition).items()}
@@ -96,8 +93,7 @@ def _packed(data: bytes) -> bytes:
 
 
 def _digest(files: Mapping[str, bytes]) -> str:
-    digests = {name: hashlib.sha256(data).hexdigest() for name, data in files.items()}
-    return hashlib.sha256(repr(digests).encode()).hexdigest()[:12]
+    return digest(repr({name: digest(data) for name, data in files.items()}).encode())[:12]
 
 
 def _page(home: str, settings: Mapping[str, object]) -> bytes:

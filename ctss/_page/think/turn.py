@@ -42,7 +42,7 @@ MOVES: dict[str, Callable[[Engine, int], Event]] = {
 
 
 class WatchedTurn:
-    """For one thread at a time. It is always at an instruction of the program's, never the supervisor's."""
+    """For one request at a time. It is always at an instruction of the program's, never the supervisor's."""
 
     def __init__(self, dialogue: Dialogue, number: int) -> None:
         """`number` counts from 1."""

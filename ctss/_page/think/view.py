@@ -64,10 +64,10 @@ class View:
         """After the variables of the frame's line come so many others."""
         self._engine, self._others = engine, others
         self._now = Reading(engine.map, engine.own_core(), engine.time)
-        self._frames = self._engine.frames[:_MOST_FRAMES]
-        wanted = self._engine.source_level if level is None else level
+        self._frames = engine.frames[:_MOST_FRAMES]
+        wanted = engine.source_level if level is None else level
         self.level = min(max(wanted, 0), len(self._frames) - 1)
-        self._frame, self._scope = self._frames[self.level], self._engine.scope(self.level)
+        self._frame, self._scope = self._frames[self.level], engine.scope(self.level)
         self._scope.core = self._now.core
 
     def describe(self, has_files: Collection[object]) -> Message:
@@ -148,31 +148,31 @@ def _list(found: SlipList, drawing: Drawing) -> Message:
     return {
         "at": found.header,
         "cells": [shown for cell in found.cells for shown in _cells(cell, drawing)],
-        **({"marked": True} if found.header and found.header in drawing.marked else {}),
-        **({"is_cut": True} if is_cut else {"damage": found.damage} if found.damage else {}),
+        **_flags(marked=found.header != 0 and found.header in drawing.marked),
+        **_flags(is_cut=is_cut, damage=not is_cut and found.damage),
     }
 
 
 def _cells(cell: Cell, drawing: Drawing) -> Iterator[Message]:
     """A long word of ours is drawn as one of Weizenbaum's is: its pieces side by side."""
-    marked = {"marked": True} if cell.address in drawing.marked else {}
+    marked = _flags(marked=cell.address in drawing.marked)
     if cell.sublist and cell.sublist.is_word:
         for piece in cell.sublist.cells:
-            joined = {"joined": True} if piece is not cell.sublist.cells[-1] else {}
-            yield {"at": piece.address, "text": _letters(piece)} | joined | marked
+            yield _text(piece, joined=piece is not cell.sublist.cells[-1]) | marked
     elif cell.sublist:
         yield {"at": cell.address, "list": _list(cell.sublist, drawing)}
     elif cell.address in drawing.notes:
         yield {"at": cell.address, "note": drawing.notes[cell.address]}
     elif cell.kind == "text":
-        yield (
-            {"at": cell.address, "text": _letters(cell)}
-            | ({"joined": True} if cell.is_continued else {})
-            | marked
-        )
+        yield _text(cell, joined=cell.is_continued) | marked
     else:
         yield {"at": cell.address, "number": signed(cell.datum)} | marked
 
 
-def _letters(cell: Cell) -> str:
-    return words_to_text([cell.datum]).strip()
+def _text(cell: Cell, joined: bool) -> Message:
+    return {"at": cell.address, "text": words_to_text([cell.datum]).strip()} | _flags(joined=joined)
+
+
+def _flags(**flags: object) -> Message:
+    """Only those that are set, for a drawing has hundreds of cells."""
+    return {name: value for name, value in flags.items() if value}

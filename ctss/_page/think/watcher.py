@@ -1,8 +1,7 @@
 """A page's requests to watch a turn.
 
 Each says which turn and where in it, so any server that has the conversation can answer any of them. The
-turn's machines are only a convenience: a page that finds its own gone takes the
-turn again.
+turn's machines are only a convenience: a page that finds its own gone takes the turn again.
 """
 
 from functools import partial

@@ -115,12 +115,10 @@ class Caller:
     async def _copy(self, line: ServedLine) -> None:
         while self._state is not State.CLOSED:
             output = await line.news()
-            self._send(
-                self._telnet.hide(output.state is State.PASSWORD) if output.state is not State.BUSY else b""
-            )
-            self.print(
-                output.text + "".join(f"[{note}]\n" for note in (output.notice, output.refusal) if note)
-            )
+            if output.state is not State.BUSY:
+                self._send(self._telnet.hide(output.state is State.PASSWORD))
+            notes = "".join(f"[{note}]\n" for note in (output.notice, output.refusal) if note)
+            self.print(output.text + notes)
             self._state = output.state
             self._stirred.set()
             await self._drain()
