@@ -15,7 +15,7 @@ const TAB_STOPS = new Map([
 /** @param {string} file */
 export const kindOf = (file) => file.split(".").at(-1) ?? "";
 /** @param {string} text */
-export const linesOf = (text) => (text ? text.replace(/\n$/, "").split("\n") : []);
+const linesOf = (text) => (text ? text.replace(/\n$/, "").split("\n") : []);
 /** @param {string[]} lines */
 export const textOf = (lines) => lines.map((line) => `${line}\n`).join("");
 
