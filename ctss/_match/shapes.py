@@ -95,12 +95,10 @@ def _shapes(script: Dictionary | None) -> Iterator[Shape]:
     if script is None:
         return
     rules = [(NONE, script.none), *((entry.word, rule) for entry in script.entries for rule in entry.rules)]
-    replies = [(key, rule.pattern, answer) for key, rule in rules for answer in rule.answers]
-    replies += [
-        (MEMORY, memo.pattern, memo.template) for memo in (script.memory.memos if script.memory else ())
-    ]
-    for key, pattern, answer in replies:
-        if isinstance(answer, Template):
-            marked = " ".join("|" if isinstance(word, int) else word for word in answer.words)
-            runs = tuple(" ".join(words_of(run)) for run in marked.split("|"))
-            yield Shape(key, spaced(pattern), str(answer)[1:-1], runs)
+    rules += [(MEMORY, memo) for memo in (script.memory.memos if script.memory else ())]
+    for key, rule in rules:
+        for answer in rule.answers:
+            if isinstance(answer, Template):
+                marked = " ".join("|" if isinstance(word, int) else word for word in answer.words)
+                runs = tuple(" ".join(words_of(run)) for run in marked.split("|"))
+                yield Shape(key, spaced(rule.pattern), str(answer)[1:-1], runs)

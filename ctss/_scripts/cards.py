@@ -21,10 +21,15 @@ def punch(script: Dictionary) -> list[str]:
     return [card for line in _listing(script) for card in _fold(line)]
 
 
+def chunks(word: str) -> int:
+    """How many machine words hold it."""
+    return math.ceil(len(word) / CHUNK)
+
+
 def cells(script: Dictionary) -> int:
     """The most list cells that the 1966 program fills with a script. Each bracket takes one."""
     words = re.findall(r"[A-Z0-9'+$-]+|\S", " ".join(_listing(script)))
-    spelling = sum(1 if len(word) <= CHUNK else 2 + math.ceil(len(word) / CHUNK) for word in words)
+    spelling = sum(1 if len(word) <= CHUNK else 2 + chunks(word) for word in words)
     return spelling + _CELLS_PER_ENTRY * (len(script.entries) + 1) + _CELLS_FOR_MEMORY
 
 

@@ -2,9 +2,9 @@
 
 import re
 from collections.abc import Iterator
-from itertools import pairwise
+from itertools import chain, pairwise
 
-from ctss._scripts.model import Dictionary, Memo, OneOf, Pre, Rule, Tagged, Term
+from ctss._scripts.model import Dictionary, OneOf, Pre, Tagged, Term
 from ctss._scripts.problems import MAX_TERMS, Problem, error, warning
 from ctss._scripts.text import is_marker
 
@@ -23,7 +23,6 @@ _BEFORE_A_COUNT = re.compile(
 
 def check(script: Dictionary) -> Iterator[Problem]:
     yield from _part_numbers(script)
-    yield from _numbers_meant(script)
     yield from _links(script)
     yield from _circles(script)
     yield from long_patterns(script)
@@ -33,23 +32,16 @@ def check(script: Dictionary) -> Iterator[Problem]:
 
 
 def _part_numbers(script: Dictionary) -> Iterator[Problem]:
-    for pattern, template in script.fillings():
-        for word in template.words:
-            if isinstance(word, int) and not 1 <= word <= len(pattern):
-                yield error(
-                    template.line,
-                    f"Part {word} is out of range: its pattern has parts "
-                    f"1 to {len(pattern)}. Use one of those, or spell the number out.",
-                )
-
-
-def _numbers_meant(script: Dictionary) -> Iterator[Problem]:
+    """Numbers in replies that name no part of the pattern, or were probably meant as numbers."""
     for pattern, template in script.fillings():
         words = ("", *template.words, "")
         for before, part, after in zip(words, words[1:], words[2:], strict=False):
-            if not (isinstance(part, int) and 1 <= part <= len(pattern)):
+            if not isinstance(part, int):
                 continue
-            if _reads_as_number(str(before), term := pattern[part - 1], str(after)):
+            if not 1 <= part <= len(pattern):
+                cause = f"Part {part} is out of range: its pattern has parts 1 to {len(pattern)}."
+                yield error(template.line, f"{cause} Use one of those, or spell the number out.")
+            elif _reads_as_number(str(before), term := pattern[part - 1], str(after)):
                 meaning = f"the word {term}" if isinstance(term, str) else f"whatever {term} matched"
                 cause = f"{part} here stands for part {part} of the pattern, so it prints {meaning}."
                 yield warning(template.line, f"{cause} If you meant the number, spell it out.")
@@ -90,12 +82,8 @@ def _circles(script: Dictionary) -> Iterator[Problem]:
             yield warning(path[word].line, f"The links from {word} go round for ever. Give one entry a rule.")
 
 
-def _with_patterns(script: Dictionary) -> list[Rule | Memo]:
-    return [*script.rules(), *(script.memory.memos if script.memory else ())]
-
-
 def long_patterns(script: Dictionary) -> Iterator[Problem]:
-    for rule in _with_patterns(script):
+    for rule in script.rules_and_memos():
         if len(rule.pattern) > MAX_TERMS:
             yield error(
                 rule.line, f"The pattern is over the limit of {MAX_TERMS} terms. Let 0 stand for some."
@@ -104,7 +92,7 @@ def long_patterns(script: Dictionary) -> Iterator[Problem]:
 
 def _unused_tags(script: Dictionary) -> Iterator[Problem]:
     tags = {tag for entry in script.entries for tag in entry.tags}
-    for rule in _with_patterns(script):
+    for rule in script.rules_and_memos():
         for term in rule.pattern:
             if isinstance(term, Tagged) and not tags.intersection(term.tags):
                 yield warning(rule.line, f"{term} matches no word. Give a word the tag: (WORD DLIST{term}).")
@@ -113,9 +101,9 @@ def _unused_tags(script: Dictionary) -> Iterator[Problem]:
 def _dead_words(script: Dictionary) -> Iterator[Problem]:
     """Words in patterns that the text will not have by then, unless the script itself puts them there."""
     swaps = {entry.word: entry.substitution for entry in script.entries if entry.substitution}
-    answers = (answer for rule in script.rules() for answer in rule.answers if isinstance(answer, Pre))
-    written = {*swaps.values(), *(word for answer in answers for word in answer.template.words)}
-    for rule in _with_patterns(script):
+    rewritten = (answer.template.words for answer in script.answers() if isinstance(answer, Pre))
+    written = {*swaps.values(), *chain.from_iterable(rewritten)}
+    for rule in script.rules_and_memos():
         for term in rule.pattern:
             words = term.words if isinstance(term, OneOf) else (term,)
             if not words or not written.isdisjoint(words):

@@ -6,8 +6,10 @@ from enum import Enum
 from ctss._letters import plain
 from ctss._scripts import hayden, rulefile
 from ctss._scripts.checks import check
-from ctss._scripts.hayden.elizabot import is_data_file
-from ctss._scripts.hayden.reader import LABELLED
+from ctss._scripts.hayden import elizabot
+from ctss._scripts.hayden.dialects import ELIZABOT, dialect_of
+from ctss._scripts.hayden.reader import LABELLED, labelled_lines
+from ctss._scripts.lists import without_comment
 from ctss._scripts.parser import parse
 from ctss._scripts.problems import UNKNOWN_FORM, Problem, Refusal, has_errors, warning
 from ctss._scripts.ruleline import is_rule
@@ -24,13 +26,15 @@ class _Form(Enum):
     RULES = "rules with regular expressions"
 
 
-def read(lines: list[str], problems: list[Problem]) -> Translation:
-    if is_data_file(lines):
-        return hayden.translate_data_file(lines, problems)
+def read(lines: list[str], problems: list[Problem]) -> Translation | None:
+    """None if errors have left nothing to translate."""
+    if elizabot.is_data_file(lines):
+        return hayden.translate(list(elizabot.labelled_lines(lines, problems)), ELIZABOT, problems)
     form = _form_of_file(lines)
     lines = _without_other_forms(lines, form, problems)
     if form is _Form.KEYS:
-        return hayden.translate(lines, problems)
+        labelled = labelled_lines(lines, problems)
+        return hayden.translate(labelled, dialect_of(labelled), problems)
     if form is _Form.RULES:
         return rulefile.translate(lines, problems)
     dictionary = parse(lines, problems)
@@ -67,15 +71,15 @@ def _without_other_forms(lines: list[str], form: _Form, problems: list[Problem])
             problems.append(warning(number, f"{cause} {cure}"))
         current = other or current
         kept.append(line if current is form else "")
-        if form is _Form.LISTS and not kept[-1].lstrip().startswith("#"):
-            code = kept[-1].partition(";")[0]
+        if form is _Form.LISTS:
+            code = without_comment(kept[-1])
             depth += code.count("(") - code.count(")")
     return kept
 
 
 def _is_in_brackets(lines: list[str]) -> bool:
     """A title may stand before the greeting, but a file that is mostly outside brackets is something else."""
-    code = [line for line in (plain(line).partition(";")[0].strip() for line in lines) if line[:1] not in "#"]
+    code = [kept for line in lines if (kept := without_comment(plain(line)).strip())]
     if not code or code[0][0] == "(" or _SIGN_OF_A_SCRIPT.search(" ".join(code)):
         return True
     return 2 * sum(line[0] == "(" for line in code) >= len(code)

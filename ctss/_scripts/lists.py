@@ -29,14 +29,17 @@ class List:
         return f"({' '.join(shown)}{' ...' if len(self.items) > 4 else ''})"
 
 
+def without_comment(line: str) -> str:
+    return "" if line.lstrip().startswith("#") else line.partition(";")[0]
+
+
 def read_lists(lines: list[str], problems: list[Problem]) -> list[List]:
-    """The outermost lists. Comments start with a semicolon, or with # at the start of a line."""
+    """The outermost lists."""
     top = List(0)
     open_lists = [top]
     warned_after = None  # one warning is enough for all the text between two lists
     for number, line in enumerate(in_slices(lines), start=1):
-        code = "" if line.lstrip().startswith("#") else line.partition(";")[0]
-        for word in words_of(code, number, problems, keep_markers=True):
+        for word in words_of(without_comment(line), number, problems, keep_markers=True):
             if word == "(":
                 open_lists.append(List(number, indent=len(line) - len(line.lstrip())))
                 open_lists[-2].items.append(open_lists[-1])

@@ -7,6 +7,7 @@ import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
+from typing import cast
 
 from ctss._slices import in_slices
 
@@ -119,13 +120,12 @@ class Entry:
         return bool(self.rules or self.link)
 
 
-@dataclass(frozen=True)
-class Memo:
-    """One of the four ways to put a sentence by for later."""
+class Memo(Rule):
+    """One of the four ways to put a sentence by for later: a rule whose one answer is a template."""
 
-    pattern: tuple[Term, ...]
-    template: Template
-    line: int = field(default=0, compare=False)
+    @property
+    def template(self) -> Template:
+        return cast(Template, self.answers[0])
 
     def __str__(self) -> str:
         return f"({spaced(self.pattern)} = {str(self.template)[1:]}"
@@ -158,18 +158,21 @@ class Dictionary:
         for entry in in_slices(self.entries):
             yield from entry.rules
 
+    def rules_and_memos(self) -> list[Rule]:
+        return [*self.rules(), *(self.memory.memos if self.memory else ())]
+
+    def answers(self) -> Iterator[Answer]:
+        return (answer for rule in self.rules() for answer in rule.answers)
+
     def links(self) -> Iterator[Link]:
         yield from (entry.link for entry in self.entries if entry.link)
-        for rule in self.rules():
-            for answer in rule.answers:
-                if isinstance(answer, Link | Pre):
-                    yield answer.link if isinstance(answer, Pre) else answer
+        for answer in self.answers():
+            if isinstance(answer, Link | Pre):
+                yield answer.link if isinstance(answer, Pre) else answer
 
     def fillings(self) -> Iterator[tuple[tuple[Term, ...], Template]]:
         """Every template but the greeting, with the pattern whose parts fill it."""
-        for rule in self.rules():
+        for rule in self.rules_and_memos():
             for answer in rule.answers:
                 if isinstance(answer, Template | Pre):
                     yield rule.pattern, answer.template if isinstance(answer, Pre) else answer
-        for memo in self.memory.memos if self.memory else ():
-            yield memo.pattern, memo.template

@@ -69,7 +69,7 @@ def _read_out(number: re.Match[str]) -> str:
     if number["hour"]:
         return _time(int(number["hour"]), int(number["minute"]), number.string[number.end() :][:8])
     if number["code"]:
-        return _digits(number["code"].replace("-", ""))
+        return digit_by_digit(number["code"].replace("-", ""))
     if number["first"]:
         is_date = number.string[number.start() - 1 : number.start()] == "-"
         return (" " if is_date else " to ").join(map(_year_or_amount, number.group("first", "last")))
@@ -95,7 +95,7 @@ def _cardinal(number: int) -> str:
     return f"{words} {_cardinal(rest)}" if rest else words
 
 
-def _digits(digits: str) -> str:
+def digit_by_digit(digits: str) -> str:
     return " ".join(_SMALL[int(digit)] for digit in digits)
 
 
@@ -103,7 +103,7 @@ def _amount(written: str) -> str:
     whole, *decimals = written.replace(",", "").split(".")
     is_code = whole[:1] in "0" or len(whole) > (_MOST_DIGITS if "," in written else 7)
     return " point ".join(
-        [_digits(whole) if is_code else _cardinal(int(whole)), *map(_digits, decimals)]
+        [digit_by_digit(whole) if is_code else _cardinal(int(whole)), *map(digit_by_digit, decimals)]
     ).strip()
 
 

@@ -6,6 +6,7 @@ Only what would crash it or print rubbish is changed. Its own bugs, such as prin
 import re
 from collections.abc import Iterator
 from dataclasses import replace
+from typing import TypeVar
 
 from ctss._scripts.cards import CHUNK
 from ctss._scripts.model import (
@@ -13,7 +14,6 @@ from ctss._scripts.model import (
     Dictionary,
     Entry,
     Link,
-    Memo,
     NewKey,
     OneOf,
     Pre,
@@ -23,11 +23,12 @@ from ctss._scripts.model import (
     Term,
     Word,
 )
+from ctss._scripts.numerals import digit_by_digit
 from ctss._scripts.problems import Problem, warning
 from ctss._scripts.space import lack_of_space
 from ctss._scripts.text import is_marker
 
-_DIGITS = ("ZERO", "ONE", "TWO", "THREE", "FOUR", "FIVE", "SIX", "SEVEN", "EIGHT", "NINE")
+_Rule = TypeVar("_Rule", bound=Rule)
 # Its reader takes a digit for a number unless a letter leads up to it.
 _LOOSE_DIGITS = re.compile(r"(?<![A-Z0-9])[0-9]+")
 # These are words by themselves to its reader, and a hyphen is a minus sign.
@@ -43,20 +44,20 @@ def adapt(script: Dictionary) -> Dictionary:
     memory = script.memory and replace(
         script.memory,
         word=_name(script.memory.word)[:CHUNK],  # it would copy the rest of the word as if that were a list
-        memos=tuple(Memo(_pattern(m.pattern), _template(m.template), m.line) for m in script.memory.memos),
+        memos=tuple(map(_rule, script.memory.memos)),
     )
     return Dictionary(_greeting(script.greeting), tuple(entries.values()), _rule(script.none), memory)
 
 
 def _entry(entry: Entry, script: Dictionary) -> Entry:
-    link = _final_link(entry, script)
+    link, rules = _final_link(entry, script), tuple(map(_rule, filter(_can_match, entry.rules)))
     return replace(
         entry,
         word=_name(entry.word),
         substitution=entry.substitution and _name(entry.substitution),
-        rank=entry.rank if any(map(_can_match, entry.rules)) or link else 0,
+        rank=entry.rank if rules or link else 0,
         tags=tuple(map(_name, entry.tags)),
-        rules=tuple(map(_rule, filter(_can_match, entry.rules))),
+        rules=rules,
         link=link and _link(link),
     )
 
@@ -77,12 +78,8 @@ def _can_match(rule: Rule) -> bool:
     return not any(term == OneOf(()) or is_marker(term) for term in rule.pattern)
 
 
-def _rule(rule: Rule) -> Rule:
-    return Rule(_pattern(rule.pattern), tuple(map(_answer, rule.answers)), rule.line)
-
-
-def _pattern(pattern: tuple[Term, ...]) -> tuple[Term, ...]:
-    return tuple(map(_term, pattern))
+def _rule(rule: _Rule) -> _Rule:
+    return replace(rule, pattern=tuple(map(_term, rule.pattern)), answers=tuple(map(_answer, rule.answers)))
 
 
 def _term(term: Term) -> Term:
@@ -138,7 +135,7 @@ def _greeting(greeting: Template) -> Template:
 
 
 def _spell_digits(word: str) -> str:
-    return _LOOSE_DIGITS.sub(lambda run: "".join(f" {_DIGITS[int(digit)]} " for digit in run[0]), word)
+    return _LOOSE_DIGITS.sub(lambda run: f" {digit_by_digit(run[0]).upper()} ", word)
 
 
 _Findings = Iterator[tuple[int, str]]
@@ -161,12 +158,11 @@ def wrong_replies(script: Dictionary) -> _Findings:
 
 
 def _unobeyed(script: Dictionary) -> _Findings:
-    for rule in script.rules():
-        for answer in rule.answers:
-            if isinstance(answer, Pre):
-                yield answer.line, "PRE is printed, with rubbish, instead of obeyed. Use the 1966 ELIZA."
-            elif isinstance(answer, Link | NewKey):
-                yield answer.line, f"{answer} is printed instead of obeyed. Use the 1966 ELIZA."
+    for answer in script.answers():
+        if isinstance(answer, Pre):
+            yield answer.line, "PRE is printed, with rubbish, instead of obeyed. Use the 1966 ELIZA."
+        elif isinstance(answer, Link | NewKey):
+            yield answer.line, f"{answer} is printed instead of obeyed. Use the 1966 ELIZA."
 
 
 def _hidden_words(script: Dictionary) -> _Findings:
@@ -183,10 +179,8 @@ def _hyphens(script: Dictionary) -> _Findings:
             yield entry.line, f"{entry.word} is never found: typed words are split at - + and $. Respell it."
         for rule in entry.rules:
             if any(_SPLITTERS.search(str(term)) for term in rule.pattern):
-                yield (
-                    rule.line,
-                    "A word with - + or $ in it never matches, as typed words are split. Respell it.",
-                )
+                cause = "A word with - + or $ in it never matches, as typed words are split."
+                yield rule.line, f"{cause} Respell it."
 
 
 def _printed_hyphens(script: Dictionary) -> _Findings:

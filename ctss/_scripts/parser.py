@@ -140,11 +140,8 @@ def _memo(source: List, problems: list[Problem]) -> Memo:
     if "=" not in source.items:
         raise Refusal(source.line, f"The memo {source} has no =. Write (PATTERN = REPLY).")
     middle = source.items.index("=")
-    pattern, template = (
-        List(source.line, source.items[:middle]),
-        List(source.line, source.items[middle + 1 :]),
-    )
-    return Memo(_pattern(pattern, problems), _reply(template, problems), source.line)
+    pattern = _pattern(List(source.line, source.items[:middle]), problems)
+    return Memo(pattern, (_reply(List(source.line, source.items[middle + 1 :]), problems),), source.line)
 
 
 def _rule(source: List, keyword: str, problems: list[Problem]) -> Rule:

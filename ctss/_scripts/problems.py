@@ -16,7 +16,7 @@ UNKNOWN_FORM = (
     "or key:, decomp: and reasmb: lines; or rules such as s/pattern/reply/."
 )
 
-_SHOWN = 10
+_SHOWN, _MOST_ERRORS = 10, 20
 
 
 @dataclass(frozen=True)
@@ -58,8 +58,11 @@ class Refusal(Exception):
         self.problem = error(line, message)
 
 
-class Unreadable(Exception):
-    """Gives up on a file whose errors have all been named."""
+def carry_on_after(refused: Problem, problems: list[Problem]) -> None:
+    """Note a line that cannot be read. After many such, give up on the file."""
+    problems.append(refused)
+    if sum(problem.severity == "error" for problem in problems) >= _MOST_ERRORS:
+        raise Refusal(refused.line, "Gave up here. Mend the lines above, and check again.")
 
 
 class FaultyScript(ScriptError):

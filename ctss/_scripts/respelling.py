@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Callable
-from dataclasses import dataclass
 
 from ctss._scripts.translation import Farewells
 
@@ -17,19 +16,16 @@ FIRST, LAST = "X1END", "X2END"
 _DELIMITER = re.compile(r"([.,]|(?<![\w'-])but(?![\w'-]))", re.IGNORECASE)
 
 
-@dataclass(frozen=True)
-class Respelling:
-    marks_ends: bool = False  # for the 1965 program
-
-    def __call__(self, cleaned: str, version: int) -> str:
-        if FAREWELLS.are_in(re.sub("[?!]", ".", cleaned)):
-            return re.sub("[?!]", ".", cleaned)
-        word = r"[\w']+" if version == 1965 else r"[\w'-]+"
-        text = re.sub(word, lambda found: NO_FAREWELL.get(found[0].upper(), found[0]), cleaned)
-        text = re.sub(r"([^.?!]*)([.?!]|$)", _with_mood, text)
-        if self.marks_ends and version == 1965:
-            return _each_clause(text, lambda clause: f"{FIRST} {clause} {LAST}")
-        return text
+def respell(cleaned: str, version: int, marks_ends: bool) -> str:
+    """With `marks_ends`, the 1965 program is given FIRST and LAST round each clause."""
+    if FAREWELLS.are_in(unmarked := re.sub("[?!]", ".", cleaned)):
+        return unmarked
+    word = r"[\w']+" if version == 1965 else r"[\w'-]+"
+    text = re.sub(word, lambda found: NO_FAREWELL.get(found[0].upper(), found[0]), cleaned)
+    text = re.sub(r"([^.?!]*)([.?!]|$)", _with_mood, text)
+    if marks_ends and version == 1965:
+        return _each_clause(text, lambda clause: f"{FIRST} {clause} {LAST}")
+    return text
 
 
 def _with_mood(sentence: re.Match[str]) -> str:

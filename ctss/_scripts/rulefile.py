@@ -7,6 +7,7 @@ kept in order under one entry, and a word from each rule is made a keyword that 
 from bisect import bisect_right
 from collections.abc import Iterator
 from dataclasses import replace
+from functools import partial
 
 from ctss._letters import plain
 from ctss._scripts import original
@@ -14,9 +15,9 @@ from ctss._scripts.cards import cells
 from ctss._scripts.cascade import Alternative, Substitution, chain, framed, reply_words
 from ctss._scripts.checks import long_patterns
 from ctss._scripts.model import Dictionary, Entry, Link, Rule, Template
-from ctss._scripts.problems import MAX_CELLS, Problem, Refusal, error, warning
+from ctss._scripts.problems import MAX_CELLS, Problem, Refusal, carry_on_after, error, warning
 from ctss._scripts.regex import NoEquivalent
-from ctss._scripts.respelling import FAREWELLS, FIRST, LAST, MOODS, NO_FAREWELL, Respelling
+from ctss._scripts.respelling import FAREWELLS, FIRST, LAST, MOODS, NO_FAREWELL, respell
 from ctss._scripts.ruleline import case_clashes, keywords, translate_line
 from ctss._scripts.translation import Translation
 from ctss._scripts.written import WrittenEntry
@@ -27,23 +28,19 @@ _GREETING = "I AM ELIZA , A PSYCHIATRIST . PLEASE SAY SOMETHING TO ME . SAY BYE 
 _FALLBACK = "PLEASE GO ON"
 _FAREWELL = "THANKS . SEE YOU AGAIN SOON"
 
-_MAX_REFUSALS = 20
 _HUB = "RULES"
 
 
 def translate(lines: list[str], problems: list[Problem]) -> Translation:
     substitutions: list[Substitution] = []
-    size = refusals = 0
+    size = 0
     for number, line in enumerate((plain(line).strip() for line in in_slices(lines)), start=1):
         if not line or line[0] in "#;":
             continue
         try:
             substitutions.append(translate_line(line, number, problems))
         except NoEquivalent as reason:
-            problems.append(error(number, str(reason)))
-            refusals += 1
-            if refusals == _MAX_REFUSALS:
-                raise Refusal(number, "Gave up here. Mend the rules above, and check again.") from None
+            carry_on_after(error(number, str(reason)), problems)
             continue
         size += sum(len(rule.pattern) + len(str(rule.answers[0]).split()) for rule in substitutions[-1].rules)
         if size > MAX_CELLS:  # an underestimate, so reading on is of no use
@@ -91,7 +88,9 @@ def _translation(substitutions: list[Substitution], problems: list[Problem]) -> 
         ]
     problems += [Problem(line, "error", f"{cause} Use the 1966 ELIZA.", 1965) for line, cause in refusals]
     exact = None if refusals else for_1965
-    return Translation(for_1966, exact, FAREWELLS, Respelling(marks_ends), hears_marks, [written])
+    return Translation(
+        for_1966, exact, FAREWELLS, partial(respell, marks_ends=marks_ends), hears_marks, [written]
+    )
 
 
 def _up_to_fallback(

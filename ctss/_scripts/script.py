@@ -15,7 +15,6 @@ from ctss._scripts.problems import (
     FaultyScript,
     Problem,
     Refusal,
-    Unreadable,
     error,
     has_errors,
     in_order,
@@ -24,8 +23,6 @@ from ctss._scripts.text import text_of
 from ctss._scripts.translation import Translation
 from ctss._scripts.typed import clean
 
-VERSIONS = (1965, 1966)
-
 
 @dataclass(frozen=True, kw_only=True)
 class Script(Dictionary):
@@ -33,14 +30,22 @@ class Script(Dictionary):
 
     name: str
     source: str = field(default="", repr=False)  # the author's text, which `parse_script` takes again
-    from_rules: bool = False  # translated from another form, in which even silence gets an answer
-    version: int | None = None  # 1966, if the other program would play any of it differently
     translation: Translation = field(repr=False, compare=False)
     problems: tuple[Problem, ...] = ()  # the warnings, and any error that concerns one version only
 
+    @property
+    def from_rules(self) -> bool:
+        """Whether it is translated from another form, in which even silence gets an answer."""
+        return self.translation.written is not None
+
+    @property
+    def version(self) -> int | None:
+        """1966, if the other program would play any of it differently."""
+        return 1966 if any(problem.version == 1965 for problem in self.problems) else None
+
     def as_played(self, version: int) -> Dictionary:
         """What that version of ELIZA is given. Raises FaultyScript if it is a translation and not exact."""
-        if _known(version) == 1966:
+        if version == 1966:
             return self
         if self.translation.for_1965 is None:
             raise FaultyScript(self.name, list(self.problems))
@@ -51,8 +56,7 @@ class Script(Dictionary):
         return punch(self.as_played(version))
 
     def warnings(self, version: int) -> list[Problem]:
-        wanted = (None, _known(version))
-        return [problem for problem in self.problems if problem.version in wanted]
+        return [problem for problem in self.problems if problem.version in (None, version)]
 
     def ends_on(self, typed: str) -> bool:
         """Whether the conversation is over once this line has been answered."""
@@ -65,14 +69,7 @@ class Script(Dictionary):
 
     def as_typed(self, cleaned: str, version: int = 1966) -> str:
         """A cleaned line, spelled as the cards for that version expect it."""
-        respell = self.translation.respell
-        return respell(cleaned, version) if respell else cleaned
-
-
-def _known(version: int) -> int:
-    if version not in VERSIONS:
-        raise ValueError(f"There is no ELIZA of {version!r}. Choose 1965 or 1966.")
-    return version
+        return self.translation.respell(cleaned, version)
 
 
 def read_script(path: str | os.PathLike[str]) -> Script:
@@ -97,14 +94,11 @@ def parse_script(data: bytes | str, name: str) -> Script:
         translation = forms.read(source.split("\n"), problems)
     except Refusal as refusal:
         raise FaultyScript(name, [*problems, refusal.problem]) from None
-    except Unreadable:
-        raise FaultyScript(name, problems) from None
-
-    parts = translation.for_1966
-    if not has_errors(problems):
+    if translation and not has_errors(problems):
         problems += _examine(translation)
-    if has_errors(problems):
+    if not translation or has_errors(problems):
         raise FaultyScript(name, problems)
+    parts = translation.for_1966
     return Script(
         parts.greeting,
         parts.entries,
@@ -112,19 +106,9 @@ def parse_script(data: bytes | str, name: str) -> Script:
         parts.memory,
         name=name,
         source=source,
-        from_rules=translation.written is not None,
-        version=1966 if any(problem.version == 1965 for problem in problems) else None,
         translation=translation,
         problems=tuple(in_order(problems)),
     )
-
-
-def check_script(data: bytes | str, name: str) -> list[Problem]:
-    """Every error and warning, in order of line. Those with `.version` concern that ELIZA alone."""
-    try:
-        return list(parse_script(data, name).problems)
-    except FaultyScript as failure:
-        return failure.problems
 
 
 def _examine(translation: Translation) -> list[Problem]:

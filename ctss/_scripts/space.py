@@ -8,7 +8,7 @@ import re
 from collections import deque
 from collections.abc import Iterator
 
-from ctss._scripts.cards import CHUNK, entry_listings
+from ctss._scripts.cards import chunks, entry_listings
 from ctss._scripts.model import Dictionary, spaced
 from ctss._scripts.problems import Problem, warning
 
@@ -34,7 +34,7 @@ def lack_of_space(script: Dictionary) -> Iterator[Problem]:
 def _cells_to_talk(script: Dictionary) -> int:
     """The line, its parts and the largest reply; and the counter that each rule gets when first used."""
     replies = (
-        sum(_LONGEST_LINE if isinstance(word, int) else _chunks(word) for word in template.words)
+        sum(_LONGEST_LINE if isinstance(word, int) else chunks(word) for word in template.words)
         for _, template in script.fillings()
     )
     return 2 * _LONGEST_LINE + max(replies, default=0) + sum(1 for _ in script.rules()) + _SLACK
@@ -42,17 +42,13 @@ def _cells_to_talk(script: Dictionary) -> int:
 
 def cells_needed(script: Dictionary) -> tuple[int, int]:
     """The cells that the script fills, and the most that are in use while it is read."""
-    kept = sum(map(_chunks, _TOKEN.findall(spaced(script.greeting.words))))
+    kept = sum(map(chunks, _TOKEN.findall(spaced(script.greeting.words))))
     most = 2 * kept
     for lines in entry_listings(script):
         size, copying = _measure(" ".join(lines))
         most = max(most, kept + size + copying)
         kept += size
     return kept, most
-
-
-def _chunks(word: str) -> int:
-    return -(-len(word) // CHUNK)
 
 
 def _measure(entry: str) -> tuple[int, int]:
@@ -62,7 +58,7 @@ def _measure(entry: str) -> tuple[int, int]:
         if token == ")":
             path.pop()
             continue
-        sizes[path[-1]] += 0 if token == "DLIST(" else _chunks(token)  # the header names a list of tags
+        sizes[path[-1]] += 0 if token == "DLIST(" else chunks(token)  # the header names a list of tags
         if token.endswith("("):
             inner[path[-1]].append(len(sizes))
             path.append(len(sizes))

@@ -44,6 +44,6 @@ class Translation:
     for_1965: Dictionary | None  # None if that program cannot play it exactly
     farewells: Farewells = Farewells()
     #: Spells a cleaned line as the cards for a version expect it.
-    respell: Callable[[str, int], str] | None = None
+    respell: Callable[[str, int], str] = lambda cleaned, version: cleaned
     hears_marks: bool = False  # `respell` is to be given ? and !
     written: list[WrittenEntry] | None = None  # None for lists in brackets, which need no translating

@@ -2,7 +2,18 @@ from pathlib import Path
 
 import pytest
 
+from ctss._scripts.problems import FaultyScript
+from ctss._scripts.script import parse_script
+
 CHECKOUT = Path(__file__).resolve().parents[2]
+
+
+def check_script(data, name):
+    """Every error and warning, whether or not the script can be played."""
+    try:
+        return list(parse_script(data, name).problems)
+    except FaultyScript as failure:
+        return failure.problems
 
 
 @pytest.fixture(scope="session")

@@ -8,7 +8,8 @@ from itertools import product
 import pytest
 
 from ctss import ScriptError
-from ctss._scripts.script import check_script, parse_script
+from ctss._scripts.script import parse_script
+from tests.scripts.conftest import check_script
 
 TOP = "(HELLO)(NONE ((0) (GO AHEAD)))"
 

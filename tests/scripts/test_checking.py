@@ -5,7 +5,8 @@ from click.testing import CliRunner
 
 from ctss._cli import main
 from ctss._errors import ScriptError
-from ctss._scripts.script import check_script, parse_script
+from ctss._scripts.script import parse_script
+from tests.scripts.conftest import check_script
 
 TOP = "(HELLO)\n(NONE ((0) (GO AHEAD)))\n"  # so each case starts on line 3
 LATER = "\n(B ((0) (BEE)))\n()"

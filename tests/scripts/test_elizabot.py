@@ -4,7 +4,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from ctss._scripts.script import check_script, parse_script
+from ctss._scripts.script import parse_script
+from tests.scripts.conftest import check_script
 
 BAKERY = """\
 // A bakery (and its "regulars")
@@ -83,6 +84,11 @@ def test_what_is_not_data_is_named_by_line(old, new, line, severity, cause):
     [problem] = [each for each in check_script(BAKERY.replace(old, new), "x") if each.version is None]
     assert (problem.line, problem.severity) == (line, severity)
     assert cause in problem.message
+
+
+def test_an_ignored_key_may_have_a_rank_of_any_length():
+    script = parse_script(BAKERY.replace('["cake", 0,', f'["?", {"9" * 5000},'), "x")
+    assert any("No typed word can be ?" in problem.message for problem in script.warnings(1966))
 
 
 @settings(derandomize=True, deadline=None, database=None, max_examples=200)

@@ -6,7 +6,8 @@ import re
 import pytest
 
 from ctss._eliza.bare import BareEliza
-from ctss._scripts.script import check_script, parse_script, read_script
+from ctss._scripts.script import parse_script, read_script
+from tests.scripts.conftest import check_script
 
 
 @pytest.mark.parametrize(

@@ -10,7 +10,8 @@ from hypothesis import strategies as st
 
 from ctss import ScriptError
 from ctss._scripts.problems import has_errors
-from ctss._scripts.script import check_script, parse_script
+from ctss._scripts.script import parse_script
+from tests.scripts.conftest import check_script
 
 HARBOUR = """\
 initial: Welcome to the harbour office.

@@ -8,7 +8,8 @@ from hypothesis import strategies as st
 
 from ctss._errors import ScriptError
 from ctss._scripts.model import Entry, Link, Memo, NewKey, OneOf, Pre, Rule, Tagged, Template
-from ctss._scripts.script import check_script, parse_script, read_script
+from ctss._scripts.script import parse_script, read_script
+from tests.scripts.conftest import check_script
 
 GARDEN = """\
 (WELCOME TO THE CAFE GARDEN)
@@ -59,7 +60,7 @@ def test_the_structure():
         Entry("MY", "YOUR", 2, (), (rule,), Link("WEED")),
     )
     assert script.none.answers == (Template(("DIG", "ON")),)
-    assert script.memory.memos[3] == Memo((0,), Template(("D", 1)))
+    assert script.memory.memos[3] == Memo((0,), (Template(("D", 1)),))
     assert [entry.line for entry in script.entries] == [3, 4, 10]
     assert [answer.line for answer in script.by_word["MY"].rules[0].answers] == [6, 7, 8]
     assert not script.ends_on("bye")
@@ -135,11 +136,6 @@ def test_chains_of_links_are_shortened_for_1965():
 def test_a_file_that_cannot_be_read(tmp_path):
     with pytest.raises(ScriptError, match=r"absent\.txt: No such file"):
         read_script(tmp_path / "absent.txt")
-
-
-def test_an_unknown_version():
-    with pytest.raises(ValueError, match="1965 or 1966"):
-        parse_script(GARDEN, "garden").cards(1967)
 
 
 @pytest.mark.parametrize("name", PUBLISHED)

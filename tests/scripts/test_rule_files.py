@@ -8,7 +8,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from ctss import ScriptError
-from ctss._scripts.script import check_script, parse_script
+from ctss._scripts.script import parse_script
+from tests.scripts.conftest import check_script
 
 RULES = r"""
 # A gardener

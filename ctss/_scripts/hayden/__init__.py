@@ -2,11 +2,10 @@
 
 import re
 
-from ctss._scripts.hayden import elizabot
-from ctss._scripts.hayden.dialects import ELIZABOT, Dialect, Line, dialect_of
+from ctss._scripts.hayden.dialects import Dialect, Line
 from ctss._scripts.hayden.exact import exact
-from ctss._scripts.hayden.reader import labelled_lines, read
-from ctss._scripts.problems import Problem, Unreadable, has_errors
+from ctss._scripts.hayden.reader import name_and_rank, read
+from ctss._scripts.problems import Problem
 from ctss._scripts.translation import ALIASES, Farewells, Translation
 from ctss._scripts.written import WrittenEntry, WrittenRule, in_capitals
 
@@ -16,19 +15,9 @@ _NOT_FOR_1965 = (
 )
 
 
-def translate(lines: list[str], problems: list[Problem]) -> Translation:
-    labelled = labelled_lines(lines, problems)
-    return _translate(labelled, dialect_of(labelled), problems)
-
-
-def translate_data_file(lines: list[str], problems: list[Problem]) -> Translation:
-    return _translate(list(elizabot.labelled_lines(lines, problems)), ELIZABOT, problems)
-
-
-def _translate(lines: list[Line], dialect: Dialect, problems: list[Problem]) -> Translation:
-    file = read(lines, dialect, problems)
-    if has_errors(problems):
-        raise Unreadable
+def translate(lines: list[Line], dialect: Dialect, problems: list[Problem]) -> Translation | None:
+    if (file := read(lines, dialect, problems)) is None:
+        return None
     first_key = next((number for number, label, _ in lines if label == "key"), 1)
     problems.append(Problem(first_key, "error", _NOT_FOR_1965, 1965))
     quits, pre = tuple(file.quits), tuple(file.pre.items())
@@ -53,8 +42,8 @@ def _as_written(lines: list[Line]) -> list[WrittenEntry]:
         text = " ".join(in_capitals(source).split())
         word, _, rest = text.partition(" ")
         if label == "key":
-            name, rank = re.findall(r"^(.*?)(?: (-?[0-9]+))?$", text)[0]
-            entry(name).rank, rules = int(rank or 0), entry(name).rules
+            name, rank = name_and_rank(text)
+            entry(name).rank, rules = rank or 0, entry(name).rules
         elif label == "decomp":
             rules.append(WrittenRule(text))
         elif label.startswith("reasm"):

@@ -64,7 +64,7 @@ def exact(file: File) -> Dictionary:
     }
     steps |= {goto: [rewriting("1 0", f"{word} 2", "+RULES")] for word, goto in gotos.items()}
     entries = [Entry(word, rules=tuple(rules)) for word, rules in steps.items() if rules]
-    memo = Memo(words_in("+KEEP 0 +THEN 0"), Template((2,)))
+    memo = Memo(words_in("+KEEP 0 +THEN 0"), (Template((2,)),))
     none = Rule((0,), (Link("+START"),))
     return Dictionary(file.initial, (*_typed_words(file), *entries), none, Memory("+MEM", (memo,) * 4))
 

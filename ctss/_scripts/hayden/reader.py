@@ -9,7 +9,16 @@ from dataclasses import dataclass, field, replace
 from ctss._letters import plain
 from ctss._scripts.hayden.dialects import Dialect, Line
 from ctss._scripts.model import Link, OneOf, Template, Term, Word
-from ctss._scripts.problems import MAX_CELLS, MAX_NUMBER, MAX_TERMS, Problem, Refusal, warning
+from ctss._scripts.problems import (
+    MAX_CELLS,
+    MAX_NUMBER,
+    MAX_TERMS,
+    Problem,
+    Refusal,
+    carry_on_after,
+    has_errors,
+    warning,
+)
 from ctss._scripts.text import sentence, words_of
 from ctss._scripts.translation import Words
 from ctss._slices import in_slices
@@ -20,7 +29,6 @@ MOST_TERMS = MAX_TERMS - 3
 
 _LABELS = ("initial", "final", "quit", "pre", "post", "synon", "key", "decomp", "reasmb", "reasm_for_memory")
 LABELLED = re.compile(rf"({'|'.join(_LABELS)})\s*:\s*(.*)", re.IGNORECASE)
-_MOST_ERRORS = 20
 _RESERVED = re.compile(r"[()=*/+]")  # a script's own marks, and the + of the translation's words
 
 
@@ -68,23 +76,27 @@ def labelled_lines(lines: list[str], problems: list[Problem]) -> list[Line]:
     return entries
 
 
-def read(entries: list[Line], dialect: Dialect, problems: list[Problem]) -> File:
-    reader, errors = _Reader(File(dialect), problems), 0
+def read(entries: list[Line], dialect: Dialect, problems: list[Problem]) -> File | None:
+    """What the lines say, or None if they have errors."""
+    reader = _Reader(File(dialect), problems)
     # Substitutions and synonyms hold throughout, wherever they stand.
-    for number, label, text in in_slices(
-        sorted(entries, key=lambda entry: entry[1] not in ("pre", "post", "synon"))
-    ):
+    in_turn = sorted(entries, key=lambda entry: entry[1] not in ("pre", "post", "synon"))
+    for number, label, text in in_slices(in_turn):
         try:
             reader.take(number, label, text)
         except Refusal as refusal:
-            problems.append(refusal.problem)
-            if (errors := errors + 1) == _MOST_ERRORS:
-                raise Refusal(number, "Gave up here. Mend the lines above, and check again.") from None
+            carry_on_after(refusal.problem, problems)
         if reader.least_cells > MAX_CELLS:
             raise Refusal(number, f"The script is far over the limit of {MAX_CELLS} list cells. Shorten it.")
-    if not errors:
-        reader.finish()
+    if has_errors(problems):
+        return None
+    reader.finish()
     return reader.file
+
+
+def name_and_rank(key: str) -> tuple[str, int | None]:
+    name, _, last = (whole := " ".join(key.split())).rpartition(" ")
+    return (name, int(last)) if name and re.fullmatch("-?[0-9]{1,9}", last) else (whole, None)
 
 
 class _Reader:
@@ -157,22 +169,22 @@ class _Reader:
         # Until the key is known to be good, the lines after it go to one that is in no table.
         self._key, self._decomposition = Key("", 0, self._line), None
         dialect = self.file.dialect
-        found = re.fullmatch(r"(\S.*?)(?:\s(-?[0-9]{1,9}))?", " ".join(text.split()))
-        is_too_long = found and " " in found[1] and not dialect.keys_may_be_phrases
-        if not found or is_too_long or abs(int(found[2] or 0)) > MAX_NUMBER:
+        name, rank = name_and_rank(text)
+        is_too_long = " " in name and not dialect.keys_may_be_phrases
+        if not name or is_too_long or abs(rank or 0) > MAX_NUMBER:
             raise Refusal(self._line, f"A key is one word, and then perhaps a rank of up to {MAX_NUMBER}.")
-        if not re.fullmatch(r"\w[\w' -]*", found[1]):
-            self._warn(f"No typed word can be {found[1]}, so this key is ignored. Name a word.")
+        if not re.fullmatch(r"\w[\w' -]*", name):
+            self._warn(f"No typed word can be {name}, so this key is ignored. Name a word.")
             return
-        phrase = self._names(found[1].replace("_", "-"))
+        phrase = self._names(name.replace("_", "-"))
         if not phrase:  # its letters have been refused
             return
-        word, rank = "-".join(phrase), int(found[2] or dialect.default_rank)
+        word, rank = "-".join(phrase), dialect.default_rank if rank is None else rank
         first = self.file.keys.setdefault(word, Key(word, rank, self._line, phrase))
         if not first.decompositions or dialect.later_lines_stand:
             self._key = first
         else:
-            self._warn(f"{found[1]} is already a key, on line {first.line}, so this one is ignored.")
+            self._warn(f"{name} is already a key, on line {first.line}, so this one is ignored.")
 
     def _start_decomposition(self, text: str) -> None:
         made = Decomposition((), self._line, [], is_memory=text.startswith("$"))
@@ -220,11 +232,8 @@ class _Reader:
             self._memory = replace(owner, is_memory=True, answers=[])
             self._key.decompositions.insert(-1, self._memory)
         answers = self._memory.answers if self._memory and for_memory else owner.answers
-        if found := re.fullmatch(
-            r"goto\s+(\S.*)" if self.file.dialect.keys_may_be_phrases else r"goto\s+(\S+)",
-            text,
-            re.IGNORECASE,
-        ):
+        key = r"\S.*" if self.file.dialect.keys_may_be_phrases else r"\S+"
+        if found := re.fullmatch(rf"goto\s+({key})", text, re.IGNORECASE):
             answers.append(Link("-".join(self._names(found[1].replace("_", "-"))), self._line))
         else:
             answers.append(self._reply(text, owner.captures))
