@@ -6,23 +6,28 @@ import json
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
-from itertools import groupby, pairwise
+from itertools import groupby, islice, pairwise
 from typing import NamedTuple
 
 from .._csv import unmarked
 from .._digests import digest
 from .._eliza.record import Record
 from .._errors import FileError
+from .._slices import in_slices
 
 MOST_BYTES, MOST_TURNS = 4_000_000, 2000
 _HOW_TO_MARK = "Put > before each line that the person typed."
 _ELIZA = {"eliza", "doctor", "computer", "machine", "therapist", "program", "bot", "e", "d", "c"}
 _PERSON = {"you", "user", "patient", "person", "human", "me", "client", "subject", "p", "u"}
 _ASIDES = {"note", "fault"}  # of our page's paper
-_SAID, _REPLIED = (
+#: A table's headings for what was typed and the reply, or else for the speaker and the words.
+_COLUMNS = (
     _PERSON | {"say", "input", "prompt", "typed"},
     _ELIZA | {"reply", "response", "answer", "output"},
+    {"speaker", "who", "role", "name"},
+    {"text", "words", "message", "line"},
 )
 _NAME = re.compile(r"([^\W\d][\w.' -]{0,19}?) ?(?::|>)(?:\s+|$|(?=[^\W\d]))(.*)")
 _STARTS = re.compile(r"(r|resume) +(eliza|doctor)\b.{0,6}", re.IGNORECASE)
@@ -57,7 +62,7 @@ class _Line(NamedTuple):
 
 def read_transcript(text: str, name: str) -> Transcript:
     """ELIZA's greeting, and anything else before the first line that was typed, is left out."""
-    lines = [_Line(n, " ".join(line.split())) for n, line in enumerate(text.splitlines(), 1)]
+    lines = [_Line(n, " ".join(line.split())) for n, line in enumerate(in_slices(text.splitlines()), 1)]
     exchanges = _saved(text, name) or _table(text, name) or _paired(_spoken(_conversation_in(lines), name))
     if not any(exchange.reply for exchange in exchanges):
         raise FileError(f"{name} has no line with ELIZA's reply after it. {_HOW_TO_MARK}")
@@ -93,35 +98,34 @@ def _saved(text: str, name: str) -> list[Exchange]:
 def _table(text: str, name: str) -> list[Exchange]:
     """With a column for each speaker, or one for the speaker and one for the words."""
     for delimiter in ",;\t":
-        reader = csv.reader(io.StringIO(text, newline=""), delimiter=delimiter)
-        try:
-            rows = [(reader.line_num, [unmarked(cell).strip() for cell in row]) for row in reader if any(row)]
-        except csv.Error:
-            continue
-        for start, (_, row) in enumerate(rows[:5], 1):
-            heading = [cell.lower() for cell in row]
-            body = [(n, dict(zip(heading, cells, strict=False))) for n, cells in rows[start:]]
-            say, reply, who, words = (
-                next((cell for cell in heading if cell in names), None)
-                for names in (
-                    _SAID,
-                    _REPLIED,
-                    {"speaker", "who", "role", "name"},
-                    {"text", "words", "message", "line"},
+        rows = _rows(text, delimiter)
+        with suppress(csv.Error):
+            for _, row in islice(rows, 5):  # a title may come before the heading
+                heading = [cell.lower() for cell in row]
+                body = ((n, dict(zip(heading, cells, strict=False))) for n, cells in rows)
+                say, reply, who, words = (
+                    next((c for c in heading if c in names), None) for names in _COLUMNS
                 )
-            )
-            if say and reply:
-                if len({cells.get("conversation") for _, cells in body}) > 1:
-                    raise FileError(
-                        f"{name} holds several conversations. Give the rows or the JSON file of one."
-                    )
-                if not any(cells.get(say) for _, cells in body):
-                    raise FileError(f"{name} has nothing in its column {say!r}. Put there what was typed.")
-                return [Exchange(n, c[say], c.get(reply, "")) for n, c in body if c.get(say)]
-            if who and words:
-                named = [(_Line(n, c.get(words, "")), c.get(who, "").lower()) for n, c in body]
-                return _paired(_by_name(named, name))
+                if say and reply:
+                    return _in_columns(list(body), say, reply, name)
+                if who and words:
+                    named = [(_Line(n, c.get(words, "")), c.get(who, "").lower()) for n, c in body]
+                    return _paired(_by_name(named, name))
     return []
+
+
+def _rows(text: str, delimiter: str) -> Iterator[tuple[int, list[str]]]:
+    reader = csv.reader(io.StringIO(text, newline=""), delimiter=delimiter)
+    for row in filter(any, in_slices(reader)):
+        yield reader.line_num, [unmarked(cell).strip() for cell in row]
+
+
+def _in_columns(rows: list[tuple[int, dict[str, str]]], say: str, reply: str, name: str) -> list[Exchange]:
+    if len({cells.get("conversation") for _, cells in rows}) > 1:
+        raise FileError(f"{name} holds several conversations. Give the rows or the JSON file of one.")
+    if not any(cells.get(say) for _, cells in rows):
+        raise FileError(f"{name} has nothing in its column {say!r}. Put there what was typed.")
+    return [Exchange(n, c[say], c.get(reply, "")) for n, c in in_slices(rows) if c.get(say)]
 
 
 def _conversation_in(lines: list[_Line]) -> list[_Line]:
@@ -132,7 +136,7 @@ def _conversation_in(lines: list[_Line]) -> list[_Line]:
     underlined = {line.number - 1 for line in lines[:6] if re.fullmatch("[-=]{3,}", line.text)}
     return [
         line
-        for line in lines[start:]
+        for line in in_slices(lines[start:])
         if not (_ORNAMENT.fullmatch(line.text) or _ENDS.fullmatch(line.text) or line.number in underlined)
     ]
 
@@ -141,14 +145,14 @@ def _spoken(lines: list[_Line], name: str) -> Iterable[_Line]:
     if sum(line.text == "INPUT" for line in lines):
         return _by_prompt(lines)
     filled = [line for line in lines if line.text]
-    found = [_NAME.fullmatch(line.text) for line in filled]
+    found = [_NAME.fullmatch(line.text) for line in in_slices(filled)]
     counts = Counter(match[1].lower() for match in found if match)
     names = {
         who for who, count in counts.items() if who in _ELIZA | _PERSON or count > max(1, len(filled) / 8)
     }
     if any(line.text.startswith(">") for line in filled):
         return _by_mark(
-            [(line._replace(text=line.text.lstrip("> ")), line.text[0] == ">") for line in filled]
+            [(line._replace(text=line.text.lstrip("> ")), line.text[0] == ">") for line in in_slices(filled)]
         )
     if not names:
         return _by_case(lines, name)
@@ -156,7 +160,7 @@ def _spoken(lines: list[_Line], name: str) -> Iterable[_Line]:
         (line._replace(text=match[2]), match[1].lower())
         if match and match[1].lower() in names | _ASIDES
         else (line, "")
-        for line, match in zip(filled, found, strict=True)
+        for line, match in in_slices(zip(filled, found, strict=True))
     ]
     if len(names) == 1:
         return _by_mark([(line, bool(who)) for line, who in named if who not in _ASIDES], names <= _ELIZA)
@@ -202,6 +206,8 @@ def _by_mark(marked: Sequence[tuple[_Line, bool]], marks_eliza: bool = False) ->
 def _by_name(named: Sequence[tuple[_Line, str]], name: str) -> Iterator[_Line]:
     """A line with no name goes on from the one before."""
     names = {who for _, who in named} - _ASIDES - {""}
+    if not names:
+        raise FileError(f"{name} names no speaker. Say who speaks in each row.")
     in_capitals = {who for who in names if not _has_small_letters(line for line, by in named if by == who)}
     choices = (names & {"eliza"}, names & _ELIZA, names - _PERSON, in_capitals)
     if (eliza := next((choice for choice in choices if len(choice) == 1), None)) is None:
@@ -221,7 +227,7 @@ def _by_case(lines: Sequence[_Line], name: str) -> Iterator[_Line]:
     filled, spoken, has_reply = [line for line in lines if line.text], list[_Line](), False
     after_gap = {line.number for before, line in pairwise(lines) if not before.text}
     is_double_spaced = all(line.number in after_gap for line in filled[1:])
-    for line in filled:
+    for line in in_slices(filled):
         has_letters, last = line.text.lower() != line.text.upper(), spoken[-1] if spoken else None
         is_elizas = not _has_small_letters([line]) if has_letters else not (last is None or last.is_elizas)
         if last and last.is_elizas == is_elizas and line.number in after_gap:
@@ -238,9 +244,10 @@ def _by_case(lines: Sequence[_Line], name: str) -> Iterator[_Line]:
 
 def _paired(spoken: Iterable[_Line]) -> list[Exchange]:
     turns: list[tuple[int, list[str], list[str]]] = []
-    for line in spoken:
+    for line in in_slices(spoken):
         if not line.is_elizas and (line.begins or not turns or turns[-1][2]):
             turns.append((line.number, [], []))
         if turns:
             (turns[-1][2] if line.is_elizas else turns[-1][1]).append(line.text)
-    return [Exchange(n, say, " ".join(reply)) for n, said, reply in turns if (say := " ".join(said).strip())]
+    joined = (Exchange(n, " ".join(said).strip(), " ".join(reply)) for n, said, reply in in_slices(turns))
+    return [exchange for exchange in joined if exchange.say]

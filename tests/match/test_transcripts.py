@@ -6,6 +6,7 @@ import pytest
 
 import ctss
 from ctss._match.transcript import read_transcript
+from ctss._slices import Job, doing
 
 TURNS = [("Men are all alike.", "IN WHAT WAY"), ("Well, I am 25: it is sad.", "WHY DO YOU SAY SO, THEN")]
 (A, X), (B, Y) = TURNS
@@ -62,6 +63,7 @@ def test_marked_speakers_need_no_help_from_case(form, case):
         ("", "no line with ELIZA's reply"),
         ('{"turns": [', "damaged"),
         ("say,reply\n,YES\n", "nothing in its column 'say'"),
+        ("speaker,text\n,Hello\n", "names no speaker"),
         ("conversation,say,reply\na,x,Y\nb,x,Y\n", "several conversations"),
         ("> a\nB\n" * 2001, "over 2,000 turns"),
     ],
@@ -70,3 +72,13 @@ def test_marked_speakers_need_no_help_from_case(form, case):
 def test_a_doubt_is_named(text, words):
     with pytest.raises(ctss.FileError, match=words):
         turns_in(text)
+
+
+@pytest.mark.parametrize("turn", ["a\nB\n", "> a\nB\n", "you: a\neliza: b\n"])
+def test_a_long_transcript_is_read_in_slices(turn):
+    """A server answers its other visitors at each pause."""
+    pauses, job = [], Job()
+    job.pause = lambda: pauses.append(None)
+    with doing(job):
+        assert len(turns_in(turn * 1000)) == 1000
+    assert len(pauses) >= 2000
