@@ -6,6 +6,7 @@ from dataclasses import asdict
 from typing import Any
 
 from .._eliza.dialogues import Dialogues
+from .._eliza.record import Turn
 from .._eliza.selection import Selection, select, tapes, versions
 from .._eliza.template import template_for
 from .._errors import Error, ScriptError
@@ -30,8 +31,8 @@ _SHAPES = {
 def rank(
     dialogues: Dialogues[Any],
     transcript: Transcript,
-    scripts: Sequence[Script | int] = (),
-    accounts: Sequence[str] = (),
+    scripts: Sequence[Script | int],
+    accounts: Sequence[str],
 ) -> Data:
     """Every installed program, and those built in the accounts, each on every tape and on the scripts."""
     left_out: list[Data] = []
@@ -39,9 +40,7 @@ def rank(
     exchanges, candidates = _without_title(transcript, selections), []
     for selection in selections:
         try:
-            candidates.append(
-                _candidate(selection, Trial(selection, _played(selection), exchanges), exchanges)
-            )
+            candidates.append(_candidate(selection, exchanges))
         except Error as error:
             left_out.append(_named(selection) | {"reason": str(error)})
     if not candidates:
@@ -107,25 +106,21 @@ def _named(selection: Selection) -> Data:
 
 def title(candidate: Data) -> str:
     script, account = candidate["script"], candidate["account"]
-    program = (
-        f"account {account}"
-        if account
-        else f"{candidate['version']}{' (replaced)' * bool(candidate.get('warning'))}"
-    )
+    replaced = " (replaced)" if candidate.get("warning") else ""
+    program = f"account {account}" if account else f"{candidate['version']}{replaced}"
     return f"{program}, {f'tape {script}' if isinstance(script, int) else script}"
 
 
-def _candidate(selection: Selection, trial: Trial, exchanges: Sequence[Exchange]) -> Data:
+def _candidate(selection: Selection, exchanges: Sequence[Exchange]) -> Data:
+    trial = Trial(selection, _played(selection), exchanges)
     kinds = [outcome.kind for outcome in trial.outcomes]
     assumptions = fewest([shift for outcome in trial.outcomes for shift in outcome.shifts])
-    pairs = list(zip(exchanges, trial.outcomes, strict=True))
+    turns = list(zip(exchanges, trial.outcomes, trial.as_typed, strict=True))
     return _named(selection) | {
         "turns": len(kinds),
         "matched": kinds.count("same"),
         "first_difference": next((n for n, kind in enumerate(kinds, 1) if kind != "same"), None),
-        "matched_as_typed": sum(
-            squeezed(e.reply) == squeezed(t.reply) for e, t in zip(exchanges, trial.as_typed, strict=True)
-        ),
+        "matched_as_typed": sum(squeezed(said.reply) == squeezed(made.reply) for said, _, made in turns),
         "differences": {
             kind: kinds.count(kind) for kind in ("other-reply", "near-miss", "other-rule", "impossible")
         },
@@ -133,13 +128,11 @@ def _candidate(selection: Selection, trial: Trial, exchanges: Sequence[Exchange]
         "warning": selection.warning,
         "program_digest": template_for(selection).program_digest,
         "script_digest": selection.script_digest,
-        "replies": [
-            _reply(number, *pair, trial.as_typed[number - 1].reply) for number, pair in enumerate(pairs, 1)
-        ],
+        "replies": [_reply(number, *turn) for number, turn in enumerate(turns, 1)],
     }
 
 
-def _reply(number: int, exchange: Exchange, outcome: Outcome, as_typed: str) -> Data:
+def _reply(number: int, exchange: Exchange, outcome: Outcome, as_typed: Turn) -> Data:
     return {
         "turn": number,
         "line": exchange.line,
@@ -147,7 +140,7 @@ def _reply(number: int, exchange: Exchange, outcome: Outcome, as_typed: str) -> 
         "transcript": exchange.reply,
         "reply": outcome.turn.reply,
         "kind": outcome.kind,
-        "assumed": outcome.turn.reply != as_typed,
+        "assumed": outcome.turn.reply != as_typed.reply,
         "mended": outcome.mended and outcome.mended.reply,
         "inferred": _inference(outcome),
         "why": (outcome.mended or outcome.turn).why,

@@ -45,6 +45,10 @@ def table(ranking: Data) -> list[tuple[str, ...]]:
     return rows
 
 
+def _left_out(one: Data) -> str:
+    return f"Left out: {title(one)}. {one['reason']}"
+
+
 def _provenance(ranking: Data) -> str:
     kit = f"the kit {ranking['kit']}" if ranking["kit"] else "no kit"
     name, digest = ranking["transcript"].values()
@@ -55,8 +59,7 @@ def as_text(ranking: Data) -> str:
     rows, best = table(ranking), ranking["candidates"][0]
     widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
     lines = ["  ".join(map(str.ljust, row, widths)).rstrip() for row in rows]
-    lines += [f"Left out: {title(one)}. {one['reason']}" for one in ranking["left_out"]]
-    lines += ["", ranking["verdict"], *filter(None, [best["warning"]])]
+    lines += [*map(_left_out, ranking["left_out"]), "", ranking["verdict"], *filter(None, [best["warning"]])]
     lines += [f"Assumed: {assumption['text']}" for assumption in best["assumptions"]]
     lines += [
         f"Turn {r['turn']}, inferred: {r['inferred']}"
@@ -116,7 +119,6 @@ def as_html(ranking: Data) -> str:
     """It loads nothing, and runs nothing."""
     heading, figure = escape(f"Which ELIZA wrote {ranking['transcript']['name']}?"), as_svg(ranking)
     body = "".join(f"<tr>{''.join(f'<td>{escape(cell)}' for cell in row)}" for row in table(ranking)[1:])
-    left_out = (f"Left out: {title(one)}. {one['reason']}" for one in ranking["left_out"])
     return f"""<!doctype html>
 <html lang="en"><meta charset="utf-8"><meta name="viewport" content="width=device-width">
 <meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src 'unsafe-inline'">
@@ -124,7 +126,7 @@ def as_html(ranking: Data) -> str:
 <h1>{heading}</h1>
 <p>{escape(ranking["verdict"])}
 <table><thead><tr>{"".join(f"<th>{column}" for column in _COLUMNS)}<tbody>{body}</table>
-{"".join(f"<p>{escape(text)}" for text in left_out)}
+{"".join(f"<p>{escape(_left_out(one))}" for one in ranking["left_out"])}
 <figure>{figure}<figcaption>Each square is one turn.
 <a download="match.svg" href="data:image/svg+xml,{quote(figure)}">Save the figure as SVG</a>
 </figcaption></figure>

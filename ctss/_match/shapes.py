@@ -62,13 +62,13 @@ class Shapes:
     def __init__(self, script: Dictionary | None) -> None:
         """With no script, only the program's own replies are known."""
         self._shapes = sorted(_shapes(script), key=lambda shape: -shape.size)
-        self._swaps = {entry.word: entry.substitution for entry in script.entries} if script else {}
         self._entries = script.by_word if script else {}
 
     def heard(self, line: str) -> set[str]:
         """The words of a line that could come back in a reply."""
         words = words_of(line)
-        return {*words, *(swap for word in words for swap in words_of(self._swaps.get(word) or ""))}
+        swaps = (self._entries[word].substitution or "" for word in words if word in self._entries)
+        return {*words, *words_of(spaced(swaps))}
 
     def fitting(self, reply: str, heard: set[str], heard_before: set[str]) -> list[Shape]:
         """Those that could have given a reply, the most distinctive first."""

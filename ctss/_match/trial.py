@@ -10,7 +10,7 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import takewhile
-from typing import Literal
+from typing import Any, Literal
 
 from .._eliza.record import Turn
 from .._eliza.running import RunningEliza
@@ -70,9 +70,7 @@ class Trial:
             self.as_typed.append(self._explained(self._eliza, exchange.say, self.as_typed))
         self._fitting = list(self._fit())
         self.outcomes = list[Outcome]()
-        self._last_seen: dict[
-            object, int
-        ] = {}  # the last turn at which each rule, or the count, was borne out
+        self._last_seen: dict[object, int] = {}  # the turn that last bore out each rule, or the count
         self._unsure: dict[object, int] = {}  # rules that the unexplained reply of that turn may have used
         self._eliza, self._has_strayed = RunningEliza(selection, raw=False), False
         for number in range(1, len(exchanges) + 1):
@@ -119,10 +117,9 @@ class Trial:
         return self._unexplained(number, before, turn)
 
     def _bear_out(self, number: int, turn: Turn) -> None:
-        why = turn.why or {}
         self._last_seen[_rule(turn)] = number
         self._unsure.pop(_rule(turn), None)
-        if why.get("source") in (MEMORY, BUILT_IN):
+        if _why(turn)["source"] in (MEMORY, BUILT_IN):
             self._last_seen[None] = number
 
     # Assumptions
@@ -139,11 +136,8 @@ class Trial:
                 eliza.turn_count = held - 1
                 again = self._type(eliza, exchange.say)
                 if squeezed(again.reply) == squeezed(exchange.reply):
-                    again, self._eliza, eliza.turn_count = (
-                        eliza.explained(again, earlier if not repeats else []),
-                        eliza,
-                        assumed,
-                    )
+                    again = eliza.explained(again, [] if repeats else earlier)
+                    self._eliza, eliza.turn_count = eliza, assumed
                     return self._mended(number, turn, again, (assumed - count) % 4, repeats)
                 if again.crashed or again.reply in seen:
                     break
@@ -152,14 +146,12 @@ class Trial:
 
     def _counts_to_try(self, number: int, turn: Turn, count: int) -> list[tuple[int, int]]:
         """Each count that this turn may have had, with the one to hold while the line is typed again."""
-        why, keys = turn.why or {}, {shape.key for shape in self._fitting[number - 1]}
-        if why.get("source") == BUILT_IN:
+        why, keys = _why(turn), {shape.key for shape in self._fitting[number - 1]}
+        if why["source"] == BUILT_IN:
             return [(other, other) for other in range(1, 5) if other != count and BUILT_IN in keys]
         if not _is_keywordless(turn):
-            tried = why.get("keys", [])
-            return [(count, count)] * bool(
-                keys & {*tried} or (keys and any(map(self._shapes.hands_on, tried)))
-            )
+            is_possible = keys & {*why["keys"]} or (keys and any(map(self._shapes.hands_on, why["keys"])))
+            return [(count, count)] if is_possible else []
         later = self._likeliest_count(number) if why["source"] == MEMORY else count
         return [(_RECALL, _RECALL)] * (MEMORY in keys) + [(later, _QUIET)] * (NONE in keys)
 
@@ -175,25 +167,27 @@ class Trial:
         return max((1, 2, 3), key=agreeing)
 
     def _mended(self, number: int, turn: Turn, again: Turn, turns: int, repeats: int) -> Outcome:
-        rule, shifts = _rule(again), []
-        if turns:
-            shifts.append(Shift(self._last_seen.get(None, 0), number, None, turns))
-            self._last_seen[None] = number
+        rule, shifts = _rule(again), self._move_count(number, turns)
         follows = self._unsure.get(rule) or self._unsure.get(_rule(turn))
         if repeats and not follows:
             shifts.append(Shift(self._last_seen.get(rule, 0), number, rule[0], repeats, rule[1]))
         self._bear_out(number, again)
-        return (
-            Outcome("other-reply", turn, again, shifts=shifts)
-            if shifts
-            else Outcome("same", again, follows=follows)
-        )
+        if shifts:
+            return Outcome("other-reply", turn, again, shifts=shifts)
+        return Outcome("same", again, follows=follows)
+
+    def _move_count(self, number: int, turns: int) -> list[Shift]:
+        """Assume that so many unseen turns had moved the count on by this one."""
+        if not turns:
+            return []
+        since, self._last_seen[None] = self._last_seen.get(None, 0), number
+        return [Shift(since, number, None, turns)]
 
     # What no assumption explains
 
     def _unexplained(self, number: int, before: RunningEliza, turn: Turn) -> Outcome:
         wanted, fitting = self._exchanges[number - 1].reply, self._fitting[number - 1]
-        apart, template = letters_apart(wanted, turn.reply), squeezed((turn.why or {}).get("template", "?"))
+        apart, template = letters_apart(wanted, turn.reply), squeezed(_why(turn)["template"])
         shape = next(iter(fitting), None)
         is_own = any(squeezed(one.template) == template and one.size for one in fitting)
         is_near = apart <= max(3, len(squeezed(wanted)) // 6) and 2 * apart < len(squeezed(wanted))
@@ -210,23 +204,25 @@ class Trial:
 
     def _unseen_memory(self, number: int, before: RunningEliza, turn: Turn, shape: Shape) -> Outcome:
         """It is of a line that the transcript lacks, so it used nothing that this ELIZA holds."""
-        turns, shifts = (_RECALL - 1 - before.turn_count) % 4, []
-        if turns:
-            shifts.append(Shift(self._last_seen.get(None, 0), number, None, turns))
+        shifts = self._move_count(number, (_RECALL - 1 - before.turn_count) % 4)
         self._eliza, before.turn_count, self._last_seen[None] = before, _RECALL, number
         self._unsure[MEMORY, ""] = number
         return Outcome("other-rule", turn, shape=shape, shifts=shifts)
 
 
+def _why(turn: Turn) -> dict[str, Any]:
+    """The reasons for its reply, or blank ones."""
+    return turn.why or {"source": "", "keys": [], "pattern": [], "template": ""}
+
+
 def _is_keywordless(turn: Turn) -> bool:
-    return (
-        bool(turn.why) and (turn.why or {})["keys"] in ([], [NONE]) and (turn.why or {})["source"] != BUILT_IN
-    )
+    why = _why(turn)
+    return why["keys"] in ([], [NONE]) and why["source"] not in ("", BUILT_IN)
 
 
 def _rule(turn: Turn) -> tuple[str, str]:
     """Its keyword and its pattern."""
-    why = turn.why or {"source": "", "keys": [], "pattern": []}
+    why = _why(turn)
     if why["source"] == MEMORY:
         return MEMORY, ""
     return NONE if why["source"] == NONE else (why["keys"] or [""])[-1], squeezed("".join(why["pattern"]))
