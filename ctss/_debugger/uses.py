@@ -3,10 +3,10 @@
 import re
 from collections.abc import Collection, Iterator
 
+from .._programs import fap
 from .._programs.maps.model import SourceMap, Statement
 
-_MAD_COLUMNS = 11  # before a statement: its label, and the mark of a continuation
-_FAP_FIELDS = re.compile(r"\S*\s+\S+\s+(\S*)")
+_MAD_COLUMNS, _FAP_COLUMNS = 11, 6  # before a statement: its label, and MAD's mark of a continuation
 #: Text, an operator such as .AND., an abbreviation such as W'R, or the FOR of a loop.
 _NO_NAME = re.compile(
     r"\$[^$]*\$|\.(?:NOT|AND|OR|ABS|LS|RS|LE|GE|NE|E|L|G|A|V|N|P)\.|\b[A-Z]'[A-Z]\b|\bFOR +(?=[A-Z])"
@@ -21,8 +21,7 @@ def text_of(source_map: SourceMap, statement: Statement) -> str:
     module = source_map.module_at(statement.address)
     if module and module.language == "MAD":
         return "".join(line[_MAD_COLUMNS:].strip() for line in lines).upper()
-    fields = _FAP_FIELDS.match(lines[0]) if lines else None
-    return fields[1].upper() if fields else ""
+    return fap.fields(lines[0][_FAP_COLUMNS:])[1].upper() if lines else ""
 
 
 def _names(text: str) -> Iterator[re.Match[str]]:

@@ -87,7 +87,7 @@ class Scope:
     def local_names(self) -> list[str]:
         if not (module := self.map.module_at(self._address)):
             return []
-        arguments = [name for function in _enclosing(module, self._address) for name in function.arguments]
+        arguments = [name for function in module.functions_at(self._address) for name in function.arguments]
         is_data = (name for name, v in module.variables.items() if v.mode is not Mode.LABEL)
         return [*arguments, *sorted(name for name in is_data if name not in module.labels)]
 
@@ -131,7 +131,7 @@ class Scope:
     def _find(self, name: str, address: int) -> Variable | None:
         if not (module := self.map.module_at(address)):
             return None
-        for function in _enclosing(module, address):
+        for function in module.functions_at(address):
             if name in function.arguments:
                 return Variable(function.arguments[name], self._argument(module, function, name), size=0)
         return module.variables.get(name)
@@ -186,7 +186,3 @@ class Scope:
         module = self.map.module_at(address)
         named = module.labels | module.entries if module else {}
         return next((name for name, at in named.items() if at == address), f"{address:05o}")
-
-
-def _enclosing(module: Module, address: int) -> list[Function]:
-    return [function for function in module.functions if function.address <= address < function.end]

@@ -10,6 +10,7 @@ from .._errors import FileError
 MAIN = "000000"  # the name of a main program's entry
 TTR = 0o002100_000000  # what the loader puts in a transfer vector
 TOP_OF_COMMON = 0o77461  # where the compilers start it; it runs downwards
+SAVED_HEADER = 36  # words before a SAVED file's core; the address of the first is the core's length
 _ADDRESS = 0o77777
 _WORD = (1 << 36) - 1
 _CARD_WORDS = 28

@@ -13,11 +13,11 @@ from .._disk import text
 from .._disk.names import FileName
 from .._disk.sources import READ_COLUMNS
 from .._findings import Finding, Severity, errors
-from . import mad
+from . import fap, mad
 from .check.likeness import Names, as_number, question
-from .check.uses import Role, fap_fields, read_module
+from .check.uses import Role, read_module
 from .failures import COMPILE_ERROR, failure
-from .program import Commands, Program, compiled_by, inserted_files
+from .program import Commands, Program, compiled_by
 from .workspace import Workspace
 
 _MAD_CARD = re.compile(r"\* ERROR \d+ IN STATEMENT BEGINNING ON CARD +(\d{8})?.*\n(.*)")
@@ -88,25 +88,21 @@ class Compiler:
         found = list(self._of_mad(name, printed) if name.name2 == "MAD" else self._of_fap(name, printed))
         if (COMPILE_ERROR.search(printed) or failure(command, printed)) and not errors(found):
             said = " ".join(" ".join(printed.splitlines()[1:-1]).split())
-            return [self._program.finding(*next(self._lost_inserts(name), (name, 1)), "error", said)]
+            lost = ((file, line) for file, line, card in self._cards(name) if self._program.lacks(file, card))
+            return [self._program.finding(*next(lost, (name, 1)), "error", said)]
         return found
 
-    def _lost_inserts(self, name: FileName) -> Iterator[tuple[FileName, int]]:
-        for part in self._program.parts(name):
-            for line, card in enumerate(self._program.cards(part), 1):
-                if inserted_files(part, [card]).difference(self._program.texts):
-                    yield part, line
+    def _cards(self, module: FileName) -> Iterator[tuple[FileName, int, str]]:
+        """Each card of a module and of what it inserts, with its file and line."""
+        for part in self._program.parts(module):
+            yield from ((part, line, card) for line, card in enumerate(self._program.cards(part), 1))
 
     def _of_mad(self, name: FileName, printed: str) -> Iterator[Finding]:
-        program = self._program
-        statements = list(mad.statements(name, program.cards))
+        program, module = self._program, read_module(self._program, name)
+        statements = module.statements
         ends = {(statement.file, statement.line): statement.last for statement in statements}
-        misplaced = (  # MAD blames the statement before such a card
-            (file, line)
-            for file in program.parts(name)
-            for line, card in enumerate(program.cards(file), 1)
-            if card[10:11] not in " R0123456789"
-        )
+        # MAD blames the statement before such a card.
+        misplaced = ((file, n) for file, n, card in self._cards(name) if card[10:11] not in " R0123456789")
         for number, message in _MAD_CARD.findall(printed):
             file, line = self._places[int(number)] if number else (name, 1)  # it says FIRST CARD
             if "IN COLUMN 11" in message:
@@ -115,7 +111,7 @@ class Compiler:
             elif not number and "INCOMPLETE" in message:
                 line = len(program.cards(file)) or 1
             yield program.finding(file, line, "error", message.strip(), last=ends.get((file, line), line))
-        first = {use.name: use.statement for use in reversed(read_module(program, name).uses)}
+        first = {use.name: use.statement for use in reversed(module.uses)}
         for once in _MAD_ONCE.findall(printed):
             if (s := first.get(once)) and s.file == name:  # not what an inserted file declares for all
                 message = f"MAD notes that {once} occurs only once."
@@ -140,28 +136,28 @@ class Compiler:
     def _usual_operations(self) -> Names:
         """Those that the program has several times, and that are therefore likely to be right."""
         modules = (read_module(self._program, name) for name in self._modules if name.name2 == "FAP")
-        times = Counter(fap_fields(s)[0].rstrip("*") for module in modules for s in module.statements)
+        times = Counter(fap.fields(s.text)[0].rstrip("*") for module in modules for s in module.statements)
         return Names(operation for operation, count in times.items() if count > 2)
 
     def _of_fap(self, name: FileName, printed: str) -> Iterator[Finding]:
         """FAP flags a card, and does not say which symbol is at fault."""
         module = read_module(self._program, name)
-        cards = {(statement.file, statement.line): statement for statement in module.statements}
+        operations = {(s.file, s.line): fap.fields(s.text)[0] for s in module.statements}
         flagged = {self._places[int(number)]: flags for number, flags, _ in _FAP_CARD.findall(printed)}
-        defined = {use.name for use in module.having(Role.LABEL, Role.CALLED)}
+        defined = module.symbols
         names, named = Names(defined), defaultdict(list)
         for use in module.having(Role.READ, Role.SET, Role.ENTRY):
             named[use.statement.file, use.statement.line].append(use.name)
         for place, flags in flagged.items():
             if flags == "TD":  # a routine's argument is written so, as in TXH LIST
                 continue
-            if flags == "M" and place in cards and fap_fields(cards[place])[0].startswith("MACRO"):
+            if flags == "M" and operations.get(place, "").startswith("MACRO"):
                 continue  # it takes the place of an operation, such as CALL, and FAP allows that
             message = ", ".join(f"{(_FAP_ERRORS | _FAP_WARNINGS).get(f, 'flag')} ({f})" for f in flags)
             words = [symbol for symbol in named[place] if symbol not in defined] if "U" in flags else []
             meant = [other for word in words for other in (as_number(word), *names.nearest(word))]
-            if "O" in flags and place in cards:
-                words = [fap_fields(cards[place])[0]]
+            if "O" in flags and place in operations:
+                words = [operations[place]]
                 meant = [*self._usual_operations.nearest(words[0].rstrip("*"))]
             if words:
                 message += f": {', '.join(words)}.{question(meant)}"

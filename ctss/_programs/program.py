@@ -84,6 +84,13 @@ class Program:
         message = "{0} FAP and {0} MAD would both compile to {0} BSS. Rename one."
         return self._repeats + [self.finding(name, 1, "error", message.format(name.name1)) for name in twins]
 
+    @property
+    def errors(self) -> list[Finding]:
+        """All that keeps the files that it needs from reaching the compilers as they were written."""
+        return self.clashes + [
+            fault for name in filter(self.needs, self.texts) for fault in self.faults(name)
+        ]
+
     def needs(self, name: FileName) -> bool:
         return name in self._used or name.name1 in self._named
 
@@ -131,6 +138,10 @@ class Program:
         for name in found:
             found += sorted(inserted_files(name, self.cards(name)).intersection(self.texts).difference(found))
         return found
+
+    def lacks(self, name: FileName, card: str) -> set[FileName]:
+        """The file that a card inserts, if the program does not have it."""
+        return inserted_files(name, [card]).difference(self.texts)
 
     def finding(
         self,

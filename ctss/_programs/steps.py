@@ -14,12 +14,12 @@ from .._findings import Finding, errors, with_excerpts
 from .._notices import warn
 from . import diagnosis, recipe
 from .check import checking
+from .decks import SAVED_HEADER
 from .failures import COMPILE_ERROR, LOADERS, failure, load_error, runcom_finished
 from .program import MAKE, Commands, Program, compiled_by
 from .workspace import WAITING, Workspace, read_if_any
 
 PRODUCTS = ("BSS", "ABS", "BCD", "SYMTB")  # of a compilation
-_SAVED_HEADER = 36  # words, before a SAVED file's core
 _TIMES = re.compile(r"^(W +\d+\.\d|R \d*\.\d+\+\d*\.\d+)$\n?", re.MULTILINE)
 _CHORES = ("DELETE", "UPDATE", "RQUEST")  # RUNCOM carries on, whatever these say
 #: Its saved core has TSLIB1's APPEND and that routine's messages. Built with its own APPEND MAD, it works.
@@ -31,17 +31,14 @@ _BROKEN_APEND = (
 
 def check_cards(program: Program) -> None:
     """Refuse a program that would not reach the compilers as it was written."""
-    found = program.clashes
     for name in program.texts:
-        if program.needs(name):
-            found += program.faults(name)
-        elif faults := program.faults(name):
+        if not program.needs(name) and (faults := program.faults(name)):
             warn(f"Left out: {faults[0].file}, line {faults[0].line}: {faults[0].message}")
     for name in program.modules:
         if not "".join(program.cards(name)).strip():
             path = program.texts[name].path
             raise BuildError(f"{path} is empty. Save the program in it, or remove it.")
-    if found:
+    if found := program.errors:
         raise _failed("The program cannot be compiled as it is written.", found)
 
 
@@ -185,7 +182,7 @@ def _saved_nothing(workspace: Workspace, commands: Commands) -> FileName | None:
             may_be_runcom = not load[0].endswith("LOAD")  # a program may have those words of its own
             if saved and (
                 not saved[0] & 0o77777
-                or (may_be_runcom and " HAS BEEN RUN" in words_to_text(saved[_SAVED_HEADER:]))
+                or (may_be_runcom and " HAS BEEN RUN" in words_to_text(saved[SAVED_HEADER:]))
             ):
                 return file
     return None

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 
-from ctss._programs.check.checking import check
+from ctss._programs.check.checking import check, cross_reference
 from ctss._programs.program import Program
 
 
@@ -68,6 +68,11 @@ def test_a_slip_in_mad_is_named_at_its_line(statement, said):
 def test_a_slip_in_fap_is_named_at_its_line(card, said):
     (finding,) = found(a_fap=f"\tENTRY\tGO\nGO\tTRA\t2,4\n{card}\nX\tPZE\tX\n\tEND\n")
     assert finding.startswith("a.fap:3:") and said in finding
+
+
+def test_a_card_with_no_operation_still_uses_its_operand():
+    program = Program.of({"a.fap": "\tTRA\tGO\nGO\t\tX\nX\tPZE\n\tEND\n"})
+    assert cross_reference(program)["X in A"] == {"label": ["a.fap:3"], "read": ["a.fap:2"]}
 
 
 def test_sound_programs_have_no_findings(invoke):

@@ -24,8 +24,7 @@ def check(
     Without one, the compilers and libraries are left out. `beside` may define what is missing.
     With `only`, the compilers are given just the modules that draw on those files.
     """
-    found = {fault for name in program.texts if program.needs(name) for fault in program.faults(name)}
-    found |= {*program.clashes, *of_links(program, workspace, beside), *of_slips(program)}
+    found = {*program.errors, *of_links(program, workspace, beside), *of_slips(program)}
     modules = [
         m
         for m in program.modules

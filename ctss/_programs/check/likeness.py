@@ -45,9 +45,8 @@ class Names:
         """Up to three others, or only those that look alike. Names of one or two letters are all near."""
         near = sorted({other for key in _keys(name) for other in self._index.get(key, ())})
         alike = [other for other in near if look_alike(name, other)]
-        return (alike or [other for other in near if one_slip_apart(name, other) and len(name + other) > 3])[
-            :3
-        ]
+        slips = [other for other in near if one_slip_apart(name, other) and len(name + other) > 3]
+        return (alike or slips)[:3]
 
 
 def question(meant: Iterable[str | None]) -> str:

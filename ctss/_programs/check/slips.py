@@ -9,8 +9,9 @@ from ..._disk.names import FileName
 from ..._disk.sources import READ_COLUMNS
 from ..._findings import Finding, Severity
 from ..._slices import pause
+from .. import fap
 from ..mad import Statement
-from ..program import Program, inserted_files
+from ..program import Program
 from .likeness import Names, as_number, look_alike, question
 from .uses import (
     ZERO_FOR_O,
@@ -20,7 +21,6 @@ from .uses import (
     by_name,
     clauses,
     closing,
-    fap_fields,
     is_name,
     misspelling,
     split,
@@ -52,7 +52,7 @@ def of_cards(program: Program, name: FileName) -> Iterator[Note]:
         at = Statement(name, line, line, "", card)
         if number := re.fullmatch(r"(\D*)(\d{3,})", card[READ_COLUMNS:].strip()):
             numbered.append((at, number))
-        for file in inserted_files(name, [card]).difference(program.texts):
+        for file in program.lacks(name, card):
             if not program.needs(file):  # a RUNCOM that names it may make it
                 cure = question(Names(other.name1 for other in program.texts).nearest(file.name1))
                 yield Note(at, file.name1, f"the program has no file {file} to insert.{cure}")
@@ -164,12 +164,11 @@ def _idle(statement: Statement) -> Iterator[Note]:
 
 
 def _of_fap(module: Module, named: dict[str, list[Use]]) -> Iterator[Note]:
-    fields = [fap_fields(statement) for statement in module.statements]
+    fields = [fap.fields(statement.text) for statement in module.statements]
     has_macros = any(operation.startswith("MACRO") for operation, _ in fields)
     tags = [operand.split(",")[1:2] for _, operand in fields]
     loaded = {t for (op, _), tag in zip(fields, tags, strict=True) if _LOADS_INDEX.fullmatch(op) for t in tag}
-    defined = {use.name for use in module.having(Role.LABEL, Role.CALLED)}
-    undefined = Names(named.keys() - defined)
+    undefined = Names(named.keys() - module.symbols)
     for n, (statement, (operation, operand)) in enumerate(zip(module.statements, fields, strict=True)):
         if re.fullmatch(r"[=-]0[0-7]+", operand):
             yield Note(statement, operand, f"{operand} is decimal. Is the octal =O{operand[2:]} meant?")

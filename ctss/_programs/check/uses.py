@@ -5,11 +5,11 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from enum import Enum
+from itertools import chain
 
 from ..._disk.names import FileName
-from ..._disk.sources import READ_COLUMNS
 from ..._slices import pause
-from .. import mad
+from .. import fap, mad
 from ..mad import Statement
 from ..program import Program
 from .likeness import one_slip_apart
@@ -53,6 +53,11 @@ class Module:
         return [use for use in self.uses if use.role in roles]
 
     @property
+    def symbols(self) -> set[str]:
+        """The names that FAP takes as defined."""
+        return {use.name for use in self.having(Role.LABEL, Role.CALLED)}
+
+    @property
     def calls(self) -> list[Use]:
         """Of routines in other modules."""
         own = {use.name for use in self.having(Role.ENTRY, Role.FUNCTION, Role.GIVEN)}
@@ -69,17 +74,17 @@ def by_name(uses: Iterable[Use]) -> dict[str, list[Use]]:
 def read_module(program: Program, name: FileName) -> Module:
     if name.name2 == "MAD":
         return _MadReader(Module(name, list(mad.statements(name, program.cards)))).read()
-    cards = ((part, n, card) for part in program.parts(name) for n, card in enumerate(program.cards(part), 1))
-    module = Module(name, [_fap_statement(*card) for card in cards if card[2][:1] not in "*"])
-    is_macro = False
-    for statement in module.statements:  # a macro's body has dummies for names
+    parts = (fap.own_statements(part, program.cards(part)) for part in program.parts(name))
+    module, is_macro, entries = Module(name, list(chain.from_iterable(parts))), False, []
+    for statement in module.statements:
         pause()
-        operation, _ = fap_fields(statement)
+        operation, operand = fap.fields(statement.text)
         is_macro = operation.startswith("MACRO") or (is_macro and operation != "END")
-        module.uses += [] if is_macro else _fap_uses(statement)
-    module.is_main = all(fap_fields(s)[0] != "ENTRY" for s in module.statements) or any(
-        fap_fields(s) == ("ENTRY", "0") for s in module.statements
-    )
+        if not is_macro:  # a macro's body has dummies for names
+            module.uses += _fap_uses(statement, operation, operand)
+        if operation == "ENTRY":
+            entries.append(operand)
+    module.is_main = not entries or "0" in entries
     return module
 
 
@@ -255,19 +260,7 @@ _STORES = re.compile(r"ST[ADILOPQTZ]|SLW|SLQ|S[XC][AD]|ORS|ANS|DST")
 _SYMBOL = re.compile(r"\$?[A-Z0-9.()]+")
 
 
-def _fap_statement(file: FileName, line: int, card: str) -> Statement:
-    return Statement(file, line, line, card[:6].replace(" ", ""), card[6:READ_COLUMNS].rstrip())
-
-
-def fap_fields(statement: Statement) -> tuple[str, str]:
-    """The operation, and the operand, which must start by column 16."""
-    match = re.match(r" *([^ ,]*)[ ,]?( *)(\S*)", statement.text)
-    assert match
-    return match[1], match[3] if not match[2] or match.start(3) <= 9 else ""
-
-
-def _fap_uses(statement: Statement) -> Iterator[Use]:
-    operation, operand = fap_fields(statement)
+def _fap_uses(statement: Statement, operation: str, operand: str) -> Iterator[Use]:
     if statement.label:
         yield Use(statement.label, Role.LABEL, statement)
     if operation in _NO_SYMBOLS or operand.startswith("="):

@@ -15,6 +15,7 @@ from ..._errors import Error, FileError
 from ..._supervisor import private
 from ..._supervisor.private import PrivateCtss
 from ..decks import Deck, read_decks
+from ..failures import COMPILE_ERROR
 from ..mad import Statement
 from .fap_listing import FapListing
 from .listing import Listing
@@ -22,7 +23,6 @@ from .mad_listing import MadListing
 
 _LISTINGS: dict[str, type[Listing]] = {"MAD": MadListing, "FAP": FapListing}
 _COMPILED = re.compile(r"^ *LENGTH +\d", re.MULTILINE)
-_FAILED = re.compile(r"TRANSLATION ERROR|ASSEMBLY FAILED")
 _MOST_WORK = 500_000_000  # instructions to compile one file; ELIZA's main program takes 2 million
 
 
@@ -42,6 +42,9 @@ class Directory:
     @cached_property
     def sources(self) -> list[FileName]:
         return [name for name in self.entries if name.name2 in _LISTINGS]
+
+    def sources_named(self, name1: str) -> list[FileName]:
+        return [source for source in self.sources if source.name1 == name1]
 
     @cached_property
     def decks(self) -> dict[str, list[Deck]]:
@@ -75,9 +78,8 @@ class Directory:
 
     def stored_listing(self, name: FileName) -> Listing | None:
         """What the last compilation with (LIST) left, which may be of some other version."""
-        listing = FileName(name.name1, "BCD")
         with suppress(FileError):
-            return _listing(name, self.read(listing)) if listing in self.entries else None
+            return _listing(name, self.read(FileName(name.name1, "BCD")))
         return None
 
     def compiled(self, name: FileName) -> tuple[Deck, Listing] | None:
@@ -91,11 +93,10 @@ class Directory:
     def _compile(self, name: FileName) -> tuple[Deck, Listing] | None:
         ctss = self._ctss.fork()
         printed = ctss.command(f"{name.name2} {name.name1} (list)".lower(), _MOST_WORK)
-        if _FAILED.search(printed) or not _COMPILED.search(printed):
+        if COMPILE_ERROR.search(printed) or not _COMPILED.search(printed):
             return None
-        files: FileSystem = ctss.files
-        decks = read_decks(name.name1, files.read(self.folder, FileName(name.name1, "BSS")))
-        listing = _listing(name, files.read(self.folder, FileName(name.name1, "BCD")))
+        decks = read_decks(name.name1, ctss.files.read(self.folder, FileName(name.name1, "BSS")))
+        listing = _listing(name, ctss.files.read(self.folder, FileName(name.name1, "BCD")))
         return (decks[0], listing) if decks else None
 
     @cached_property

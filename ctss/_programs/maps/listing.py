@@ -4,12 +4,12 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from difflib import SequenceMatcher
-from typing import NamedTuple
 
 from ..._disk.names import FileName
 from ..decks import Deck
 from ..mad import Statement
-from .model import ADDRESS, Module
+from .model import Module
+from .placing import Placed
 
 #: Gives the cards of a source file. There are none if it is missing.
 Reader = Callable[[FileName], list[str]]
@@ -28,17 +28,6 @@ class Listed:
     offset: int | None = None
 
 
-class Loading(NamedTuple):
-    """From the compiler's addresses to those of the loaded program."""
-
-    deck: Deck
-    origin: int
-    common_shift: int
-
-    def address(self, offset: int) -> int:
-        return offset + (self.common_shift if offset >= self.deck.common else self.origin) & ADDRESS
-
-
 #: For each of a listing's statements, its file and its first and last lines, if they are known.
 Lines = Sequence[tuple[str, int, int] | None]
 
@@ -55,7 +44,7 @@ class Listing(ABC):
         """A source's statements in the order that the compiler meets them, through inserted files."""
 
     @abstractmethod
-    def describe(self, module: Module, loading: Loading, lines: Lines) -> None:
+    def describe(self, module: Module, placed: Placed, lines: Lines) -> None:
         """Fill in a module's statements, labels, variables and functions."""
 
     def is_of(self, deck: Deck) -> bool:

@@ -5,8 +5,10 @@ from contextlib import suppress
 
 from ..._disk.names import FileName
 from .. import mad
-from .listing import Lines, Listed, Listing, Loading, Reader, to_word
+from ..decks import TTR
+from .listing import Lines, Listed, Listing, Reader, to_word
 from .model import ADDRESS, Function, Mode, Module, Statement, Variable
+from .placing import Placed
 
 _MODES = list(Mode)
 _HEADING = re.compile(r"0([A-Z]+)\b")
@@ -15,7 +17,7 @@ _STORAGE = re.compile(r"(\S+) +([0-7]{5}) ([A ])[CE ](\d)")
 _CONSTANT = re.compile(r"([0-7]{5}) ([+-][0-7]{12})")
 _WORD = re.compile(r"([0-7]{5}) .{3} ([+-][0-3] [0-7]{5} [0-7] [0-7]{5})")
 _CARD, _NUMBER = slice(6, 78), slice(83, 87)
-_TRA, _TTR, _AXT_4 = 0o002000_000000, 0o002100_000000, 0o077400_400000
+_TRA, _AXT_4 = 0o002000_000000, 0o077400_400000
 _LINKAGE = 2  # words at an entry, which call the prologue that copies the arguments' addresses
 _EPILOGUE = 4  # words at the end of a function, of which the first is the return cell
 
@@ -43,7 +45,7 @@ class MadListing(Listing):
                 self.statements[-1].words |= words
                 self.words |= words
             elif section == "PROGRAM" and (card := line[_CARD]).strip():
-                if line[_NUMBER] != number:
+                if line[_NUMBER] != number or not self.statements:
                     self.statements.append(Listed(n, n, card[:10].replace(" ", ""), ""))
                 number, statement = line[_NUMBER], self.statements[-1]
                 statement.last, statement.text = n, statement.text + card[11:].replace(" ", "")
@@ -52,23 +54,23 @@ class MadListing(Listing):
     def written(name: FileName, read: Reader) -> list[mad.Statement]:
         return list(mad.statements(name, read))
 
-    def describe(self, module: Module, loading: Loading, lines: Lines) -> None:
+    def describe(self, module: Module, placed: Placed, lines: Lines) -> None:
         module.language = "MAD"
         first = self._begins + module.is_main  # a main program's first word calls .SETUP
-        code = [[n for n in listed.words if first <= n < loading.deck.length] for listed in self.statements]
+        code = [[n for n in listed.words if first <= n < placed.deck.length] for listed in self.statements]
         labels: list[str] = []
         for listed, offsets, where in zip(self.statements, code, lines, strict=True):
             labels += [listed.label] if listed.label else []
             if not offsets or not where:
                 continue
-            starts = [*map(loading.address, self._starts(listed, offsets))]
-            span = loading.address(offsets[0]), loading.address(offsets[-1]) + 1
+            starts = [*map(placed.address, self._starts(listed, offsets))]
+            span = placed.address(offsets[0]), placed.address(offsets[-1]) + 1
             module.statements.append(Statement(*where, *span, starts))
             if starts:
                 module.labels |= dict.fromkeys(labels, starts[0])
                 labels = []
-        self._describe_functions(module, loading, code)
-        self._describe_variables(module, loading)
+        self._describe_functions(module, placed, code)
+        self._describe_variables(module, placed)
 
     def _starts(self, listed: Listed, offsets: list[int]) -> list[int]:
         keyword, rest = mad.divide(listed.text)
@@ -84,7 +86,7 @@ class MadListing(Listing):
             return [offsets[0], *sorted(targets.intersection(offsets[1:]))]
         return offsets[:1]
 
-    def _describe_functions(self, module: Module, loading: Loading, code: list[list[int]]) -> None:
+    def _describe_functions(self, module: Module, placed: Placed, code: list[list[int]]) -> None:
         modes, normal = self._declared_modes()
         unfinished: list[tuple[int, str]] = []  # where each begins, and its heading
         for listed, offsets in zip(self.statements, code, strict=True):
@@ -95,15 +97,15 @@ class MadListing(Listing):
                 unfinished.append((offsets[0] + 1, rest))
             if keyword in ("ENTRYTO", "INTERNALFUNCTION"):  # an internal function is called through a TTR
                 for word in listed.words.values():
-                    if word & ~ADDRESS == _TTR:
-                        module.entries[rest.partition(".")[0]] = loading.address(word & ADDRESS)
+                    if word & ~ADDRESS == TTR:
+                        module.entries[rest.partition(".")[0]] = placed.address(word & ADDRESS)
             is_last = keyword == "ENDOFFUNCTION" or (keyword == "INTERNALFUNCTION" and "=" in rest)
             if is_last and unfinished and len(offsets) >= _EPILOGUE:
                 start, heading = unfinished.pop()
                 names = re.findall(rf"({_NAME})(\.?)", heading.partition("(")[2].partition(")")[0])
                 arguments = {name: Mode.FUNCTION if dot else modes.get(name, normal) for name, dot in names}
                 cell = max((at for at in offsets if listed.words[at] == _AXT_4), default=offsets[-_EPILOGUE])
-                places = loading.address(start), loading.address(offsets[-1]) + 1, loading.address(cell)
+                places = placed.address(start), placed.address(offsets[-1]) + 1, placed.address(cell)
                 module.functions.append(Function(*places, arguments))
 
     def _declared_modes(self) -> tuple[dict[str, Mode], Mode]:
@@ -117,7 +119,7 @@ class MadListing(Listing):
                 modes |= dict.fromkeys(re.findall(_NAME, rest), _DECLARES[keyword])
         return modes, normal
 
-    def _describe_variables(self, module: Module, loading: Loading) -> None:
+    def _describe_variables(self, module: Module, placed: Placed) -> None:
         sizes: dict[str, int] = {}
         vectors: dict[str, int] = {}
         for listed in self.statements:
@@ -131,10 +133,10 @@ class MadListing(Listing):
                 ):
                     sizes[name] = max(sizes.get(name, 1), int(last) + 1)
                     with suppress(KeyError):
-                        vectors[name] = loading.address(self._storage[vector][0] - int(index or 0))
+                        vectors[name] = placed.address(self._storage[vector][0] - int(index or 0))
         for name, (offset, is_array, mode) in self._storage.items():
             size = sizes.get(name) or (self._room_below(offset) if is_array else 1)
-            module.variables[name] = Variable(mode, loading.address(offset), size, -1, vectors.get(name))
+            module.variables[name] = Variable(mode, placed.address(offset), size, -1, vectors.get(name))
 
     def _room_below(self, offset: int) -> int:
         below = [other for other, _, _ in self._storage.values() if other < offset < self._begins]

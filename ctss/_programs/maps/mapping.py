@@ -20,39 +20,36 @@ from ..._errors import AccountError, FileError
 from ..._host import Host
 from ..._notices import progress
 from ..._slices import pause
-from ..decks import MAIN, Deck
+from ..decks import MAIN, SAVED_HEADER, Deck
 from .directory import Directory
-from .listing import Listing, Loading
+from .listing import Listing
 from .model import ADDRESS, Module, SourceMap
 from .placing import Image, Placed
 
 _LIBRARIES = Folder(PROBLEM, "CMFL04")
 _SLIP = "SLIP"  # the account in which the kit builds that library
-_CORE = 36  # where it starts in a SAVED file; the address of the first word is its length
 _LOADERS_TABLE = "MOVIE)"  # the library calls for it as for a routine, and the loader supplies it
-_SAVED = 3  # that word's prefix
+_SAVED = 3  # the prefix of a SAVED file's first word
 
 
-def saved_core(words: Sequence[int], name: FileName) -> Sequence[int]:
-    if len(words) <= _CORE or words[0] >> 33 != _SAVED:
+def _saved_core(words: Sequence[int], name: FileName) -> Sequence[int]:
+    if len(words) <= SAVED_HEADER or words[0] >> 33 != _SAVED:
         raise FileError(f"{name} is not a program that SAVE wrote. Load the program and save it again.")
-    return words[_CORE : _CORE + (words[0] & ADDRESS)]
+    return words[SAVED_HEADER : SAVED_HEADER + (words[0] & ADDRESS)]
 
 
 def map_program(disks: Disks, user: str, program: str, host: Host, only_main: bool = False) -> SourceMap:
     """The map of an account's PROGRAM SAVED. `disks` are clean ones, which nobody else is using."""
     name = FileName(program, "SAVED")
     directories = _directories(disks, host, user, None if only_main else program)
-    core = saved_core(directories[0].read(name), name)
+    core = _saved_core(directories[0].read(name), name)
     digest = hashlib.sha256(f"{program} {disks.labels.get('sources')}".encode() + array("q", core).tobytes())
     for directory in directories:
         for file in directory.entries:
             pause()
             with suppress(FileError):
                 if file.name2 in ("MAD", "FAP", "BSS"):
-                    digest.update(
-                        f"{directory.folder}{file}".encode() + array("q", directory.read(file)).tobytes()
-                    )
+                    digest.update(f"{directory.folder}{file}".encode() + array("q", directory.read(file)))
     if kept := host.read_cache(key := f"map {digest.hexdigest()} {only_main}"):
         return SourceMap.from_json(kept.decode())
     if not only_main:  # which is quick, and is wanted in the middle of a conversation
@@ -70,7 +67,7 @@ def map_master_copy(
     Visitors may be shown this map, so it draws on no other account's sources but SLIP's.
     """
     name = FileName(account, "SAVED")
-    core = saved_core(FileSystem(disks).read(PORTER, name), name)
+    core = _saved_core(FileSystem(disks).read(PORTER, name), name)
     own, *others = _directories(with_sources, host, account, None if only_main else account)
     shared = [directory for directory in others if directory.user == _SLIP or directory.folder == _LIBRARIES]
     return _Mapper(core, [own, *shared], account).map(only_main)
@@ -113,7 +110,6 @@ class _Mapper:
         image, own = Image(self.core), self.directories[0]
         for directory in self.directories:
             pause()
-            # Of two decks that are alike, the one beside its source is to be preferred.
             for name in sorted(directory.decks, key=lambda name: (name != self.program, name)):
                 self._homes |= dict.fromkeys(directory.decks[name], (directory, name))
         placed = image.place(self._in_order())
@@ -126,23 +122,19 @@ class _Mapper:
                 if source.name1 not in loaded and (compiled := own.compiled(source)):
                     self._homes[compiled[0]] = own, source.name1
             placed = image.place(self._in_order())
-        shift = image.common_shift(placed)
         for one in placed:
             pause()
             if MAIN in one.deck.entries or not only_main:
-                self._map.modules.append(self._module(Loading(*one, shift)))
+                self._map.modules.append(self._module(one))
         self._add_unknown(image, placed)
         return self._map
 
     def _in_order(self) -> list[Deck]:
-        return sorted(self._homes, key=lambda deck: not self._sources_named(*self._homes[deck]))
+        """Of two decks that are alike, the one beside its source is to be preferred."""
+        return sorted(self._homes, key=lambda deck: not Directory.sources_named(*self._homes[deck]))
 
-    @staticmethod
-    def _sources_named(directory: Directory, name1: str) -> list[FileName]:
-        return [source for source in directory.sources if source.name1 == name1]
-
-    def _module(self, loading: Loading) -> Module:
-        deck, origin, _ = loading
+    def _module(self, placed: Placed) -> Module:
+        deck, origin, _ = placed
         directory, name = self._homes[deck]
         main_first = sorted(deck.entries.items(), key=lambda entry: entry[0] != MAIN)  # FAP's may have others
         entries = {name if entry == MAIN else entry: origin + at for entry, at in main_first}
@@ -154,37 +146,37 @@ class _Mapper:
             entries,
             is_main=MAIN in deck.entries,
         )
-        named = self._sources_named(directory, name) if is_alone else []
+        named = directory.sources_named(name) if is_alone else []
         is_own = directory is self.directories[0]
         # One of the user's that no source is named for may have been combined with others, and then deleted.
         likely = named or (directory.sources if is_own else [])
         if found := _source_of(deck, directory, named, likely):
-            self._describe(module, loading, directory, *found)
+            self._describe(module, placed, directory, *found)
         elif named:
-            self._describe_as_it_was(module, loading, directory, named[0])
+            self._describe_as_it_was(module, placed, directory, named[0])
         else:
             module.is_library = not is_own
         return module
 
     def _describe(
-        self, module: Module, loading: Loading, directory: Directory, source: FileName, listing: Listing
+        self, module: Module, placed: Placed, directory: Directory, source: FileName, listing: Listing
     ) -> None:
         module.name, module.file = source.name1, self._file(directory, source)
         matched = listing.matched_with(directory.written(source))
         listing.describe(
-            module, loading, [(self._file(directory, w.file), w.line, w.last) if w else None for w in matched]
+            module, placed, [(self._file(directory, w.file), w.line, w.last) if w else None for w in matched]
         )
 
     def _describe_as_it_was(
-        self, module: Module, loading: Loading, directory: Directory, source: FileName
+        self, module: Module, placed: Placed, directory: Directory, source: FileName
     ) -> None:
         """If the listing is as old as the program, it stands in for the source."""
         listing, shown = directory.stored_listing(source), "by name and disassembly"
-        if listing and listing.is_of(loading.deck):
+        if listing and listing.is_of(placed.deck):
             file = module.file = f"{source.name1.lower()}.bcd"
             self._map.sources[file] = [line[1:].rstrip() for line in listing.lines]
             listing.describe(
-                module, loading, [(file, listed.line, listed.last) for listed in listing.statements]
+                module, placed, [(file, listed.line, listed.last) for listed in listing.statements]
             )
             shown = f"from its listing, {file}"
         self._warn_of_age(directory.source(source).name, shown)
@@ -217,7 +209,7 @@ class _Mapper:
         for deck, (directory, name1) in self._homes.items():
             is_its_main = MAIN in deck.entries and name1 == self.program and directory is self.directories[0]
             if (is_its_main and not has_main) or not deck.entries.keys().isdisjoint(missing.values()):
-                for source in self._sources_named(directory, name1):
+                for source in directory.sources_named(name1):
                     self._warn_of_age(directory.source(source).name, "by name and disassembly")
         if not has_main and not self._map.warnings:
             self._map.warnings.append(

@@ -81,8 +81,12 @@ class Module:
     def starts(self) -> set[int]:
         return {start for statement in self.statements for start in statement.starts}
 
+    def functions_at(self, address: int) -> list[Function]:
+        """Those that hold an address, innermost first."""
+        return [function for function in self.functions if function.address <= address < function.end]
+
     def function_at(self, address: int) -> Function | None:
-        return next((f for f in self.functions if f.address <= address < f.end), None)
+        return next(iter(self.functions_at(address)), None)
 
     def routine_at(self, address: int) -> str:
         """The entry that comes last before an address, leaving out those of other functions."""

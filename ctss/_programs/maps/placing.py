@@ -14,10 +14,16 @@ _UNMISTAKABLE = 8  # words; a shorter deck that nothing calls may match by chanc
 class Placed(NamedTuple):
     deck: Deck
     origin: int
+    #: How far the loader has moved common, which the compilers put at the top of core.
+    common_shift: int = 0
 
     @property
     def end(self) -> int:
         return self.origin + self.deck.length
+
+    def address(self, offset: int) -> int:
+        """From one of the compiler's addresses to the loaded program's."""
+        return offset + (self.common_shift if offset >= self.deck.common else self.origin) & ADDRESS
 
 
 class Image:
@@ -55,7 +61,7 @@ class Image:
         """The names in these decks' transfer vectors, each with the address that the loader gave it."""
         return {
             (name, self.words[at] & ADDRESS)
-            for deck, origin in placed
+            for deck, origin, _ in placed
             for at, name in enumerate(deck.calls, origin)
             if self.words[at] & ~ADDRESS == TTR
         }
@@ -74,13 +80,14 @@ class Image:
             is_free = all(one.end <= other.origin or other.end <= one.origin for other in chosen)
             if is_free and (is_called(one) or len(one.deck.text) >= _UNMISTAKABLE):
                 chosen.append(one)
-        return sorted(chosen, key=lambda placed: placed.origin)
+        chosen.sort(key=lambda placed: placed.origin)
+        shift = self._common_shift(chosen)
+        return [one._replace(common_shift=shift) for one in chosen]
 
-    def common_shift(self, placed: Iterable[Placed]) -> int:
-        """How far the loader has moved common, which the compilers put at the top of core."""
+    def _common_shift(self, placed: Iterable[Placed]) -> int:
         shifts = Counter(
             self.words[origin + offset] - word & ADDRESS
-            for deck, origin in placed
+            for deck, origin, _ in placed
             for offset, (word, _, sign) in deck.text.items()
             if sign > 0 and offset < deck.length and deck.common <= word & ADDRESS <= TOP_OF_COMMON
         )
