@@ -11,6 +11,7 @@ from .._programs.maps.model import ADDRESS, Mode
 from .values import RefusedError, Scope, Value
 
 Evaluate = Callable[[Scope], Value]
+Operation = Callable[[Value, Value], Value]
 _DOTTED = r"\.(?:NOT|AND|OR|ABS|LS|RS|LE|GE|NE|E|L|G|A|V)\."
 _TOKEN = re.compile(
     rf"\s*(\$[^$]*\$|\.\.\.|{_DOTTED}|[=!<>]=|&&|\|\||[0-7]+K|[01]B|\d*(?!{_DOTTED}|\.\.\.)\.\d*(?:E[+-]?\d+)?"
@@ -26,27 +27,30 @@ def _divide(a: float, b: float) -> float:
     return int(a / b) if isinstance(a, int) and isinstance(b, int) else a / b
 
 
+def _on_numbers(operate: Callable[[Any, Any], float], *signs: str) -> dict[str, Operation]:
+    return dict.fromkeys(signs, lambda a, b: Value.of(operate(a.number, b.number)))
+
+
+def _on_bits(operate: Callable[[int, int], int], sign: str) -> dict[str, Operation]:
+    return {sign: lambda a, b: Value(Mode.INTEGER, operate(a.word, b.word) & _WORD)}
+
+
 #: From the loosest to the tightest, as MAD binds them.
-_ON_NUMBERS: list[dict[str, Callable[[Any, Any], float]]] = [
-    dict.fromkeys((".OR.", "||"), lambda a, b: bool(a or b)),
-    dict.fromkeys((".AND.", "&&"), lambda a, b: bool(a and b)),
-    {
-        **dict.fromkeys((".E.", "=="), operator.eq),
-        **dict.fromkeys((".NE.", "!="), operator.ne),
-        **dict.fromkeys((".L.", "<"), operator.lt),
-        **dict.fromkeys((".LE.", "<="), operator.le),
-        **dict.fromkeys((".G.", ">"), operator.gt),
-        **dict.fromkeys((".GE.", ">="), operator.ge),
-    },
-    {"+": operator.add, "-": operator.sub},
-    {"*": operator.mul, "/": _divide},
+_LEVELS = [
+    _on_numbers(lambda a, b: bool(a or b), ".OR.", "||"),
+    _on_numbers(lambda a, b: bool(a and b), ".AND.", "&&"),
+    _on_numbers(operator.eq, ".E.", "==")
+    | _on_numbers(operator.ne, ".NE.", "!=")
+    | _on_numbers(operator.lt, ".L.", "<")
+    | _on_numbers(operator.le, ".LE.", "<=")
+    | _on_numbers(operator.gt, ".G.", ">")
+    | _on_numbers(operator.ge, ".GE.", ">="),
+    _on_numbers(operator.add, "+") | _on_numbers(operator.sub, "-"),
+    _on_numbers(operator.mul, "*") | _on_numbers(_divide, "/"),
+    _on_bits(operator.or_, ".V."),
+    _on_bits(operator.and_, ".A."),
+    _on_bits(lambda a, b: a << min(b, 36), ".LS.") | _on_bits(operator.rshift, ".RS."),
 ]
-_ON_BITS: list[dict[str, Callable[[int, int], int]]] = [
-    {".V.": operator.or_},
-    {".A.": operator.and_},
-    {".LS.": lambda a, b: a << min(b, 36), ".RS.": operator.rshift},
-]
-_LEVELS = [*map(list, _ON_NUMBERS), *map(list, _ON_BITS)]
 _COMPARISONS, _PRODUCTS = 2, 4
 
 
@@ -96,7 +100,7 @@ class _Parser:
             return self._operand()
         left = self._binary(level + 1)
         while sign := self._take(*_LEVELS[level]):
-            left = _combine(level, sign, left, self._binary(level + 1))
+            left = _combine(_LEVELS[level][sign], left, self._binary(level + 1))
         return left
 
     def _operand(self) -> Evaluate:
@@ -158,12 +162,8 @@ def _literal(token: str) -> Value | None:
     return Value.of(int(token)) if re.fullmatch("[0-9]+", token) else None
 
 
-def _combine(level: int, sign: str, left: Evaluate, right: Evaluate) -> Evaluate:
-    if level < len(_ON_NUMBERS):
-        on_numbers = _ON_NUMBERS[level][sign]
-        return lambda scope: Value.of(on_numbers(left(scope).number, right(scope).number))
-    on_bits = _ON_BITS[level - len(_ON_NUMBERS)][sign]
-    return lambda scope: Value(Mode.INTEGER, on_bits(left(scope).word, right(scope).word) & _WORD)
+def _combine(operation: Operation, left: Evaluate, right: Evaluate) -> Evaluate:
+    return lambda scope: operation(left(scope), right(scope))
 
 
 def _contents(address: Evaluate) -> Evaluate:

@@ -156,7 +156,6 @@ class Unwinder:
             routine = next(names, routine)
         statement = self._map.statement_at(address)
         if not statement and module and module.language == "MAD" and self._core[address] >> 24 == _TRA:
-            statement = self._map.statement_at(
-                self._core[address] & ADDRESS
-            )  # a label is a word that goes there
+            # A label is a word that goes to its statement.
+            statement = self._map.statement_at(self._core[address] & ADDRESS)
         return Frame(routine, address, module, statement, call)
