@@ -62,10 +62,11 @@ def chain(substitutions: list[Substitution], fallback: Rule, first: str) -> Iter
             done = rewriting("0 +AT 0", "1 3", following)
             yield Entry(f"+R{number}", rules=(*_rewritings(stage[0], f"+R{number}", following), done))
         else:
-            rules = (_headed(way.rule, way.marks) for each in stage for way in each.alternatives)
+            rules = (framed(way.rule, _heading(way.marks)) for each in stage for way in each.alternatives)
             yield Entry(name, rules=tuple(rules), link=Link(following))
     changed = [Rule(("+NEW", "+STOP", 0), (Template((3, ".")),)), Rule(("+NEW", 1, 0), (Template((3,)),))]
-    yield Entry(f"+S{len(stages)}", rules=(*([] if fallback.line else changed), _headed(fallback, "")))
+    unmatched = framed(fallback, _heading(""))
+    yield Entry(f"+S{len(stages)}", rules=(unmatched,) if fallback.line else (*changed, unmatched))
 
 
 def _heading(marks: str) -> tuple[Term, ...]:
@@ -86,10 +87,6 @@ def framed(rule: Rule, before: tuple[Term, ...], after: tuple[Term, ...] = ()) -
     """The rule with more terms round its pattern, and the same reply."""
     reply = Template(tuple(_shifted(rule, len(before))), rule.line)
     return Rule((*before, *rule.pattern, *after), (reply,), rule.line)
-
-
-def _headed(rule: Rule, marks: str) -> Rule:
-    return framed(rule, _heading(marks))
 
 
 def _rewritings(substitution: Substitution, name: str, following: str) -> Iterator[Rule]:

@@ -91,11 +91,8 @@ class _Reader:
         if found := self._take(_BLANK):
             return [(Piece(Kind.BREAK, is_spaced=found[0].rstrip("+") in (" ", "\\s")),)]
         if found := self._take(_STOP):
-            return (
-                [(_BREAK,)]
-                if found[1]
-                else [(Piece(Kind.END, marks="".join(m for m in ".?!" if m in found[0])),)]
-            )
+            marks = "".join(mark for mark in ".?!" if mark in found[0])
+            return [(_BREAK if found[1] else Piece(Kind.END, marks=marks),)]
         if self._take(r"\^|\\A"):
             return [(_START,)]
         if self._take(r"\$(?![\w{])|\\[zZ]"):
@@ -116,16 +113,12 @@ class _Reader:
         rows = self.alternatives(depth)
         if not self._take(r"\)"):
             raise NoEquivalent("A ( in the expression is never closed. Add its ).")
-        return [tuple(_within(piece, number) for piece in row) for row in rows]
+        return [tuple(replace(piece, groups=piece.groups | number) for piece in row) for row in rows]
 
     def _take(self, pattern: str | re.Pattern[str]) -> re.Match[str] | None:
         if found := re.match(pattern, self.rest):
             self.rest = self.rest[found.end() :]
         return found
-
-
-def _within(piece: Piece, groups: set[int]) -> Piece:
-    return replace(piece, groups=piece.groups | groups)
 
 
 def _limited(rows: list[Row]) -> list[Row]:

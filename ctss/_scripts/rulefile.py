@@ -14,7 +14,7 @@ from ctss._scripts import original
 from ctss._scripts.cards import cells
 from ctss._scripts.cascade import Alternative, Substitution, chain, framed, reply_words
 from ctss._scripts.checks import long_patterns
-from ctss._scripts.model import Dictionary, Entry, Link, Rule, Template
+from ctss._scripts.model import Dictionary, Entry, Link, Rule, Template, words_in
 from ctss._scripts.problems import MAX_CELLS, Problem, Refusal, carry_on_after, error, warning
 from ctss._scripts.regex import NoEquivalent
 from ctss._scripts.respelling import FAREWELLS, FIRST, LAST, MOODS, NO_FAREWELL, respell
@@ -24,9 +24,11 @@ from ctss._scripts.written import WrittenEntry
 from ctss._slices import in_slices
 
 # What the textbook's program prints of its own accord.
-_GREETING = "I AM ELIZA , A PSYCHIATRIST . PLEASE SAY SOMETHING TO ME . SAY BYE TO FINISH ."
-_FALLBACK = "PLEASE GO ON"
-_FAREWELL = "THANKS . SEE YOU AGAIN SOON"
+_GREETING = Template(
+    words_in("I AM ELIZA , A PSYCHIATRIST . PLEASE SAY SOMETHING TO ME . SAY BYE TO FINISH .")
+)
+_FALLBACK = Template(words_in("PLEASE GO ON"))
+_FAREWELL = Template(words_in("THANKS . SEE YOU AGAIN SOON"))
 
 _HUB = "RULES"
 
@@ -74,7 +76,7 @@ def _translation(substitutions: list[Substitution], problems: list[Problem]) -> 
     rules = [rule for each in substitutions for rule in each.rules]
     keyword_entries = tuple(_keyword_entries(substitutions))
     hub = Entry(_HUB, rules=(*rules, fallback))
-    for_1966 = Dictionary(_saying(_GREETING), (hub, *keyword_entries), fallback)
+    for_1966 = Dictionary(_GREETING, (hub, *keyword_entries), fallback)
 
     marks_ends = any(map(_is_anchored, rules))
     for_1965 = _with_ends_marked(for_1966) if marks_ends else for_1966
@@ -107,7 +109,7 @@ def _up_to_fallback(
                     *substitutions[:place],
                     replace(each, alternatives=each.alternatives[:number]),
                 ], way.rule
-    return substitutions, Rule((0,), (_saying(_FALLBACK),))
+    return substitutions, Rule((0,), (_FALLBACK,))
 
 
 def _keyword_entries(substitutions: list[Substitution]) -> Iterator[Entry]:
@@ -117,7 +119,7 @@ def _keyword_entries(substitutions: list[Substitution]) -> Iterator[Entry]:
             for word in _keywords_for(way):
                 lines.setdefault(word, each.line)
     for word, alias in NO_FAREWELL.items():
-        yield Entry(word, rules=(Rule((word, 0), (_saying(_FAREWELL),)),), link=Link(_HUB))
+        yield Entry(word, rules=(Rule((word, 0), (_FAREWELL,)),), link=Link(_HUB))
         yield Entry(alias, word, link=Link(_HUB) if word in lines else None)
     for word, line in lines.items():
         if word not in (_HUB, *NO_FAREWELL):
@@ -148,7 +150,3 @@ def _with_ends_marked(script: Dictionary) -> Dictionary:
     hub, *others = script.entries
     rules = (*(framed(rule, (0, FIRST), (LAST, 0)) for rule in hub.rules[:-1]), script.none)
     return replace(script, entries=(replace(hub, rules=rules), *others))
-
-
-def _saying(text: str) -> Template:
-    return Template(tuple(text.split()))

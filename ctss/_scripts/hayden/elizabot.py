@@ -53,12 +53,10 @@ def labelled_lines(lines: list[str], problems: list[Problem]) -> Iterator[Line]:
                     yield old.line, _PAIRS[name], f"{_string(old)} {_string(new)}"
         elif name == "elizaSynons":
             for root, others in synonyms:
-                words = [root, *_list(others, '["word", ...]')]
-                yield (
-                    root.line,
-                    "synon",
-                    " ".join(_string(each) for each in words if _is_one_word(each, problems)),
-                )
+                words = [
+                    each for each in (root, *_list(others, '["word", ...]')) if _is_one_word(each, problems)
+                ]
+                yield root.line, "synon", " ".join(map(_string, words))
         elif name == "elizaKeywords":
             roots = {root.text for root, _ in synonyms}
             for keyword in value.items:

@@ -56,7 +56,7 @@ def exact(file: File) -> Dictionary:
         "+STACK": _stack(file),
         "+RULES": _rules(file, gotos),
         "+POST": _post(file),
-        "+SWAP": _swap(file),
+        "+SWAP": [_leaving(word, spaced(other), file) for word, other in file.post.items()],
         "+MEM": [
             rewriting("+KEEP 0 +THEN 0", "4", "+RULES"),
             rewriting("1 0", f"{FALLBACK_KEY} +REST +NOW 2", "+RULES"),
@@ -204,10 +204,6 @@ def _post(file: File) -> list[Rule]:
         Rule(("+KEEP", 0), (Link("+MEM"),)),
         Rule((0,), (Template((1,)),)),
     ]
-
-
-def _swap(file: File) -> list[Rule]:
-    return [_leaving(word, spaced(other), file) for word, other in file.post.items()]
 
 
 def _leaving(word: Term, as_words: str, file: File) -> Rule:
