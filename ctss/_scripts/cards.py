@@ -7,8 +7,8 @@ from collections.abc import Iterator
 from itertools import count, product
 from string import ascii_uppercase
 
-from ctss._scripts.model import Dictionary, Entry, Tagged, spaced
-from ctss._scripts.text import is_marker
+from .model import Dictionary, Entry, Tagged, spaced
+from .text import is_marker
 
 COLUMNS = 72
 CHUNK = 6  # characters to a machine word

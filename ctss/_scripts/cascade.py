@@ -10,10 +10,10 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import groupby
 
-from ctss._scripts.model import Entry, Link, OneOf, Pre, Rule, Template, Term, Word
-from ctss._scripts.respelling import MOODS
-from ctss._scripts.translation import rewriting
-from ctss._scripts.written import WrittenRule
+from .model import Entry, Link, OneOf, Pre, Rule, Template, Term, Word
+from .respelling import MOODS
+from .translation import rewriting
+from .written import WrittenRule
 
 _HEADING = 2
 _ENDINGS = MOODS | {".": "+STOP"}

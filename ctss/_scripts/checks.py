@@ -4,9 +4,9 @@ import re
 from collections.abc import Iterator
 from itertools import chain, pairwise
 
-from ctss._scripts.model import Dictionary, OneOf, Pre, Tagged, Term
-from ctss._scripts.problems import MAX_TERMS, Problem, error, warning
-from ctss._scripts.text import is_marker
+from .model import Dictionary, OneOf, Pre, Tagged, Term
+from .problems import MAX_TERMS, Problem, error, warning
+from .text import is_marker
 
 DELIMITERS = (".", ",", "BUT")
 

@@ -3,18 +3,18 @@
 import re
 from enum import Enum
 
-from ctss._letters import plain
-from ctss._scripts import hayden, rulefile
-from ctss._scripts.checks import check
-from ctss._scripts.hayden import elizabot
-from ctss._scripts.hayden.dialects import ELIZABOT, dialect_of
-from ctss._scripts.hayden.reader import LABELLED, labelled_lines
-from ctss._scripts.lists import without_comment
-from ctss._scripts.parser import parse
-from ctss._scripts.problems import UNKNOWN_FORM, Problem, Refusal, has_errors, warning
-from ctss._scripts.ruleline import is_rule
-from ctss._scripts.translation import Translation
-from ctss._slices import in_slices
+from .._letters import plain
+from .._slices import in_slices
+from . import hayden, rulefile
+from .checks import check
+from .hayden import elizabot
+from .hayden.dialects import ELIZABOT, dialect_of
+from .hayden.reader import LABELLED, labelled_lines
+from .lists import without_comment
+from .parser import parse
+from .problems import UNKNOWN_FORM, Problem, Refusal, has_errors, warning
+from .ruleline import is_rule
+from .translation import Translation
 
 #: The start of a rule or of NONE, which other files seldom have.
 _SIGN_OF_A_SCRIPT = re.compile(r"\(\s*(?:\(\s*0\s+\S|NONE\b)", re.IGNORECASE)

@@ -2,9 +2,9 @@
 
 from dataclasses import dataclass, field
 
-from ctss._scripts.problems import MAX_DEPTH, Problem, Refusal, warning
-from ctss._scripts.text import words_of
-from ctss._slices import in_slices
+from .._slices import in_slices
+from .problems import MAX_DEPTH, Problem, Refusal, warning
+from .text import words_of
 
 
 @dataclass

@@ -9,7 +9,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import cast
 
-from ctss._slices import in_slices
+from .._slices import in_slices
 
 #: A word, or a number: in a reply it names a part, in a pattern it counts words (0 is any count).
 Word = str | int

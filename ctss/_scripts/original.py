@@ -8,8 +8,8 @@ from collections.abc import Iterator
 from dataclasses import replace
 from typing import TypeVar
 
-from ctss._scripts.cards import CHUNK
-from ctss._scripts.model import (
+from .cards import CHUNK
+from .model import (
     Answer,
     Dictionary,
     Entry,
@@ -23,10 +23,10 @@ from ctss._scripts.model import (
     Term,
     Word,
 )
-from ctss._scripts.numerals import digit_by_digit
-from ctss._scripts.problems import Problem, warning
-from ctss._scripts.space import lack_of_space
-from ctss._scripts.text import is_marker
+from .numerals import digit_by_digit
+from .problems import Problem, warning
+from .space import lack_of_space
+from .text import is_marker
 
 _Rule = TypeVar("_Rule", bound=Rule)
 # Its reader takes a digit for a number unless a letter leads up to it.

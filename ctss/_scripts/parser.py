@@ -2,8 +2,9 @@
 
 from itertools import cycle, islice
 
-from ctss._scripts.lists import List, read_lists
-from ctss._scripts.model import (
+from .._slices import in_slices
+from .lists import List, read_lists
+from .model import (
     Answer,
     Dictionary,
     Entry,
@@ -19,9 +20,8 @@ from ctss._scripts.model import (
     Term,
     Word,
 )
-from ctss._scripts.problems import MAX_NUMBER, UNKNOWN_FORM, Problem, Refusal, error, warning
-from ctss._scripts.text import sentence, words_of
-from ctss._slices import in_slices
+from .problems import MAX_NUMBER, UNKNOWN_FORM, Problem, Refusal, error, warning
+from .text import sentence, words_of
 
 _MEMOS = 4
 _LISP = ("DEFUN", "DEFVAR", "DEFPARAMETER", "DEFMACRO", "DEFINE", "DEFN", "IN-PACKAGE")

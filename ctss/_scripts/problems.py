@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Literal
 
-from ctss._errors import ScriptError
+from .._errors import ScriptError
 
 MAX_BYTES = 256 * 1024
 MAX_DEPTH = 12  # a script needs four levels; the slack lets a few lost brackets be named as such

@@ -8,9 +8,9 @@ import re
 from dataclasses import dataclass, replace
 from enum import Enum, auto
 
-from ctss._letters import LONGEST_WORD
-from ctss._scripts.checks import DELIMITERS
-from ctss._scripts.problems import MAX_DEPTH
+from .._letters import LONGEST_WORD
+from .checks import DELIMITERS
+from .problems import MAX_DEPTH
 
 MAX_ALTERNATIVES = 64
 

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable
 
-from ctss._scripts.translation import Farewells
+from .translation import Farewells
 
 #: Each farewell, and what it is typed as where it is none. A substitution turns that back.
 NO_FAREWELL = {"BYE": "X1BYE", "BYEBYE": "X2BYE", "BYE-BYE": "X3BYE"}

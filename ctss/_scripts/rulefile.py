@@ -9,19 +9,19 @@ from collections.abc import Iterator
 from dataclasses import replace
 from functools import partial
 
-from ctss._letters import plain
-from ctss._scripts import original
-from ctss._scripts.cards import cells
-from ctss._scripts.cascade import Alternative, Substitution, chain, framed, reply_words
-from ctss._scripts.checks import long_patterns
-from ctss._scripts.model import Dictionary, Entry, Link, Rule, Template, words_in
-from ctss._scripts.problems import MAX_CELLS, Problem, Refusal, carry_on_after, error, warning
-from ctss._scripts.regex import NoEquivalent
-from ctss._scripts.respelling import FAREWELLS, FIRST, LAST, MOODS, NO_FAREWELL, respell
-from ctss._scripts.ruleline import case_clashes, keywords, translate_line
-from ctss._scripts.translation import Translation
-from ctss._scripts.written import WrittenEntry
-from ctss._slices import in_slices
+from .._letters import plain
+from .._slices import in_slices
+from . import original
+from .cards import cells
+from .cascade import Alternative, Substitution, chain, framed, reply_words
+from .checks import long_patterns
+from .model import Dictionary, Entry, Link, Rule, Template, words_in
+from .problems import MAX_CELLS, Problem, Refusal, carry_on_after, error, warning
+from .regex import NoEquivalent
+from .respelling import FAREWELLS, FIRST, LAST, MOODS, NO_FAREWELL, respell
+from .ruleline import case_clashes, keywords, translate_line
+from .translation import Translation
+from .written import WrittenEntry
 
 # What the textbook's program prints of its own accord.
 _GREETING = Template(

@@ -5,13 +5,13 @@ from collections.abc import Iterator
 from dataclasses import replace
 from itertools import product
 
-from ctss._letters import plain
-from ctss._scripts.cascade import Alternative, Substitution
-from ctss._scripts.model import Rule, Template, Term, Word
-from ctss._scripts.problems import Problem, warning
-from ctss._scripts.regex import Kind, NoEquivalent, Piece, Row, rows_of
-from ctss._scripts.text import sentence, words_of
-from ctss._scripts.written import WrittenRule, in_capitals
+from .._letters import plain
+from .cascade import Alternative, Substitution
+from .model import Rule, Template, Term, Word
+from .problems import Problem, warning
+from .regex import Kind, NoEquivalent, Piece, Row, rows_of
+from .text import sentence, words_of
+from .written import WrittenRule, in_capitals
 
 _MAX_LINE = 500
 _RESERVED = ("NONE", "MEMORY")

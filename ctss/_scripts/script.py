@@ -4,12 +4,12 @@ import os
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from ctss._errors import ScriptError
-from ctss._paths import user_path
-from ctss._scripts import forms, original
-from ctss._scripts.cards import cells, punch
-from ctss._scripts.model import Dictionary
-from ctss._scripts.problems import (
+from .._errors import ScriptError
+from .._paths import user_path
+from . import forms, original
+from .cards import cells, punch
+from .model import Dictionary
+from .problems import (
     MAX_BYTES,
     MAX_CELLS,
     FaultyScript,
@@ -19,9 +19,9 @@ from ctss._scripts.problems import (
     has_errors,
     in_order,
 )
-from ctss._scripts.text import text_of
-from ctss._scripts.translation import Translation
-from ctss._scripts.typed import clean
+from .text import text_of
+from .translation import Translation
+from .typed import clean
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -8,9 +8,9 @@ import re
 from collections import deque
 from collections.abc import Iterator
 
-from ctss._scripts.cards import chunks, entry_listings
-from ctss._scripts.model import Dictionary, spaced
-from ctss._scripts.problems import Problem, warning
+from .cards import chunks, entry_listings
+from .model import Dictionary, spaced
+from .problems import Problem, warning
 
 #: The cells that are free when the kit's ELIZA SAVED starts to read a script, found by bisection.
 ROOM = 7348

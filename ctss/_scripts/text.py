@@ -2,9 +2,10 @@
 
 import re
 
-from ctss._letters import LONGEST_WORD, plain, show
-from ctss._scripts.problems import MAX_BYTES, Problem, Refusal, error, warning
 from emu7094 import decode_text
+
+from .._letters import LONGEST_WORD, plain, show
+from .problems import MAX_BYTES, Problem, Refusal, error, warning
 
 _PUNCTUATION = str.maketrans({":": ",", ";": ",", '"': " "})
 _NOT_BCD = re.compile(r"[^A-Z0-9 ()=*/.,'+$?!-]")

@@ -5,8 +5,8 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Literal
 
-from ctss._scripts.model import Dictionary, Link, Pre, Rule, Template, Term, spaced, words_in
-from ctss._scripts.written import WrittenEntry
+from .model import Dictionary, Link, Pre, Rule, Template, Term, spaced, words_in
+from .written import WrittenEntry
 
 Words = tuple[str, ...]
 

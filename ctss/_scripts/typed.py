@@ -8,8 +8,8 @@ and digits, apostrophes and hyphens inside words.
 import re
 import textwrap
 
-from ctss._letters import LONGEST_WORD, plain, show
-from ctss._scripts.numerals import spell_numbers
+from .._letters import LONGEST_WORD, plain, show
+from .numerals import spell_numbers
 
 MAX_CHARACTERS = 400
 #: The original splits a sentence into an array of 100, where each punctuation mark takes a place.

@@ -6,7 +6,7 @@ It is in capitals, as ELIZA prints it, and keeps the form's own notation.
 import re
 from dataclasses import dataclass, field
 
-from ctss._letters import plain
+from .._letters import plain
 
 
 @dataclass

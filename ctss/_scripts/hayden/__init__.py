@@ -2,12 +2,12 @@
 
 import re
 
-from ctss._scripts.hayden.dialects import Dialect, Line
-from ctss._scripts.hayden.exact import exact
-from ctss._scripts.hayden.reader import name_and_rank, read
-from ctss._scripts.problems import Problem
-from ctss._scripts.translation import ALIASES, Farewells, Translation
-from ctss._scripts.written import WrittenEntry, WrittenRule, in_capitals
+from ..problems import Problem
+from ..translation import ALIASES, Farewells, Translation
+from ..written import WrittenEntry, WrittenRule, in_capitals
+from .dialects import Dialect, Line
+from .exact import exact
+from .reader import name_and_rank, read
 
 _NOT_FOR_1965 = (
     "Keys and decompositions need PRE, which the 1965 program lacks, to try one key after another. "

@@ -7,9 +7,9 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
-from ctss._letters import plain
-from ctss._scripts.hayden.dialects import Line
-from ctss._scripts.problems import MAX_DEPTH, Problem, Refusal, warning
+from ..._letters import plain
+from ..problems import MAX_DEPTH, Problem, Refusal, warning
+from .dialects import Line
 
 _SIGN = re.compile(r"\belizaKeywords[\"']?\s*[=:]")
 _TOKEN = re.compile(

@@ -20,8 +20,7 @@ patterns are turned back to front, and +POST turns each part round again.
 from collections.abc import Iterator
 from itertools import count, groupby
 
-from ctss._scripts.hayden.reader import FALLBACK_KEY, Decomposition, File, Key
-from ctss._scripts.model import (
+from ..model import (
     Answer,
     Dictionary,
     Entry,
@@ -37,7 +36,8 @@ from ctss._scripts.model import (
     spaced,
     words_in,
 )
-from ctss._scripts.translation import ALIASES, ASK_FOR_MEMORY, rewriting
+from ..translation import ALIASES, ASK_FOR_MEMORY, rewriting
+from .reader import FALLBACK_KEY, Decomposition, File, Key
 
 _HEADING = 3  # terms before a decomposition's own: the key, 0, +NOW
 

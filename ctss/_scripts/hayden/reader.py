@@ -6,10 +6,10 @@ What the file's own program passes over is a warning. What it obeys and ELIZA ca
 import re
 from dataclasses import dataclass, field, replace
 
-from ctss._letters import plain
-from ctss._scripts.hayden.dialects import Dialect, Line
-from ctss._scripts.model import Link, OneOf, Template, Term, Word
-from ctss._scripts.problems import (
+from ..._letters import plain
+from ..._slices import in_slices
+from ..model import Link, OneOf, Template, Term, Word
+from ..problems import (
     MAX_CELLS,
     MAX_NUMBER,
     MAX_TERMS,
@@ -19,9 +19,9 @@ from ctss._scripts.problems import (
     has_errors,
     warning,
 )
-from ctss._scripts.text import sentence, words_of
-from ctss._scripts.translation import Words
-from ctss._slices import in_slices
+from ..text import sentence, words_of
+from ..translation import Words
+from .dialects import Dialect, Line
 
 FALLBACK_KEY = "XNONE"
 #: The 1966 translation puts three terms of its own before each pattern.
