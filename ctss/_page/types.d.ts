@@ -98,7 +98,7 @@ interface State {
   /** The sheets that this tab has had in its typewriter, and those that are kept on the computer. */
   inTab: Sheets;
   onComputer: Sheets;
-  /** Whether the visitor wants this tab's work kept on the computer. The next tab may be someone else's. */
+  /** Whether the visitor wants conversations kept on the computer. */
   keeps: boolean;
   deleted: Deleted;
 
@@ -126,8 +126,6 @@ interface State {
 
   scripts: Record<string, OwnScript>;
   programs: Record<string, Draft>;
-  /** The keys of those that were begun in this tab. */
-  begun: string[];
   /** The keys of the scripts that were last looked at, and last in the editor. */
   browsed: string | null;
   lastWritten: string | null;

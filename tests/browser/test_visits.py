@@ -73,7 +73,6 @@ def test_a_visitors_ctss_outlasts_tabs_and_sites(ctss_folder, publish, host, ses
     other = page.context.new_page()
     other.on("dialog", lambda dialog: dialog.accept())
     other.goto(f"{server.url}/index.html")
-    other.check("#keep-start")
     other.click("#dial")
     expect(other.locator(".alert")).to_contain_text("in use in another tab")
     Chromium(page).until(IS_KEPT_FOR_OFFLINE)
@@ -87,6 +86,12 @@ def test_a_visitors_ctss_outlasts_tabs_and_sites(ctss_folder, publish, host, ses
     command(other, "loadgo hello", "GREETINGS")
     expect(open_files(other)).to_contain_text(["hello.bss", "hello.mad"])
     assert saved(other, "hello.mad") == HELLO
+    expect(other.locator("#keep-drawer")).not_to_be_checked()
+    put(other, "later.mad", HELLO)
+    other.click("#drawer-close")
+    other.click("#hang-up")
+    other.reload()
+    expect(open_files(other)).to_contain_text(["hello.bss", "hello.mad", "later.mad"])
     with other.expect_download() as download:
         other.click("#drawer-disks")
     invoke("disk", "restore", download.value.path())

@@ -5,7 +5,6 @@ import { test } from "node:test";
 import { adviceFor } from "../../ctss/_page/static/advice.js";
 import * as conversation from "../../ctss/_page/static/conversation.js";
 import { Operator } from "../../ctss/_page/static/operator.js";
-import * as own from "../../ctss/_page/static/own.js";
 import * as plainLine from "../../ctss/_page/static/plainline.js";
 import * as programs from "../../ctss/_page/static/programs.js";
 import * as scripts from "../../ctss/_page/static/scripts.js";
@@ -235,52 +234,11 @@ test("a conversation lasts over a reload, and reaches the computer only while th
   await page.change(sheets.keep, true);
   await page.type("more");
   const later = await open({ computer: page.computer });
-  assert.equal(later.store.state.keeps, false);
   assert.deepEqual(sheets.all(later.store.state).map(sheets.lines), [["secret", "more"]]);
+  const reloaded = await open({ tab: page.tab, computer: page.computer });
+  assert.deepEqual([later.store.state.keeps, reloaded.store.state.keeps], [false, true]);
   await page.change(sheets.keep, false);
   assert.ok(!(await open({ computer: page.computer })).holds("secret"));
-});
-
-for (const [table, key, item] of [
-  ["scripts", "file:secret", { text: "(SECRET)", isDraft: true }],
-  ["programs", "program:secret", { version: null, files: { "secret.mad": "" } }],
-]) {
-  test(`${table} last over a reload, and reach the computer only while the visitor says so`, async () => {
-    const first = await open();
-    await first.change(own.put, table, key, item);
-    await first.change(set, { lastWritten: key });
-    assert.deepEqual([{ ...first.computer }, own.hasUnkeptDraft(first.store.state)], [{}, true]);
-    const second = await open({ tab: first.tab, computer: first.computer });
-    await second.change(sheets.keep, true);
-    const page = await open({ tab: first.tab, computer: first.computer });
-    assert.deepEqual([page.store.state.keeps, own.hasUnkeptDraft(page.store.state)], [true, false]);
-
-    const next = await open({ computer: page.computer });
-    assert.deepEqual(
-      [next.store.state[table], own.mayChange(next.store.state, key)],
-      [{ [key]: item }, false],
-    );
-    await next.change(sheets.keep, true);
-    await next.change(sheets.keep, false);
-    assert.ok(JSON.stringify(page.computer).includes(key));
-
-    await page.change(sheets.keep, false);
-    assert.ok(!(await open({ computer: page.computer })).holds("secret"));
-    assert.deepEqual((await open({ tab: page.tab })).store.state[table], { [key]: item });
-  });
-}
-
-test("if two tabs give their scripts one name, both are kept", async () => {
-  const computer = area();
-  const pages = { A: await open({ computer }), B: await open({ computer }) };
-  for (const [text, page] of Object.entries(pages))
-    await page.change(own.put, "scripts", "file:mine", { text });
-  for (const page of Object.values(pages)) {
-    page.lookAgain();
-    await page.change(sheets.keep, true);
-  }
-  const { scripts: kept } = (await open({ computer })).store.state;
-  assert.deepEqual(kept, { "file:mine": { text: "A" }, "file:mine (2)": { text: "B" } });
 });
 
 test("deleting them all leaves no word in this tab, in another, or in one that was asleep", async () => {
@@ -362,14 +320,13 @@ test("an old record's digits stay digits under today's heading", () => {
 
 test("a full storage is told, and loses nothing while the page is open", async () => {
   const { store, change, lookAgain } = await open();
-  await change(sheets.keep, true);
-  await change(own.put, "scripts", "file:big", { text: "TOO LARGE", isDraft: true });
+  await change(scripts.put, "file:big", { text: "TOO LARGE", isDraft: true });
   lookAgain();
   assert.deepEqual(
     [store.state.alerts[0].topic, store.state.scripts["file:big"].text],
     ["storage", "TOO LARGE"],
   );
-  await change(own.remove, ["file:big"]);
+  await change(scripts.remove, ["file:big"]);
   assert.deepEqual(store.state.alerts, []);
 });
 

@@ -110,34 +110,10 @@ def test_a_script_is_written_mended_and_played(site, session, garden):
     expect(page.get_by_role("alert")).to_contain_text("over the limit of 256 KB")
 
 
-def test_a_computers_next_user_keeps_nothing_unasked_and_is_warned_of_that(site, session):
-    first = session(site, "write")
-    first.check("#keep-write")
-    first.fill("#source", "(FIRST)")
-    page, asked = first.context.new_page(), []
-    first.close()
-    page.on("dialog", lambda dialog: (asked.append(dialog.type), dialog.accept()))
-    page.goto(f"{site.url}/#write")
-    expect(page.locator("#source")).to_have_value("(FIRST)")
-    expect(page.locator("#keep-write")).not_to_be_checked()
-    page.click("#source")
-    page.fill("#source", "(SECOND)")
-    page.reload()
-    expect(page.locator("#source")).to_have_value("(SECOND)")
-    kept = page.evaluate("JSON.stringify(localStorage)")
-    assert (asked, "FIRST" in kept, "SECOND" in kept, "edited" in kept) == (
-        ["beforeunload"],
-        True,
-        False,
-        False,
-    )
-
-
 def test_no_draft_is_lost_and_no_original_is_written_over(site, session, garden):
     page = session(site, "write")
     source, menu = page.get_by_label("Your script"), page.locator("#write-from")
     source.fill("(MINE) (NONE ((0) (YES)))")
-    page.get_by_role("checkbox", name="Keep my conversations").check()
     for label, text in (("Our own therapist (tape 300)", "NONE"), ("A fuller example", "POTTING")):
         menu.select_option(label=label)
         page.wait_for_function("text => document.getElementById('source').value.includes(text)", arg=text)

@@ -1,4 +1,5 @@
 // The disks of a visitor's own CTSS. They are in this tab's memory, and in IndexedDB if the visitor says so.
+// Each tab asks that afresh, but disks that are on the computer already go on being kept there.
 //
 // Format 1 is one item for each site: { format, id, store }, where `store` is a whole disk store. So it needs
 // nothing of the site that it came from. A lock keeps two tabs from running the kept disks at once; browsers
@@ -51,6 +52,7 @@ export class OwnDisks {
   #id;
   /** Whether the item began in this tab. Then it goes again if the visitor thinks better of keeping it. */
   #isOurs = false;
+  #wereKept = false;
   #isTaken = false;
   /** @type {(() => void) | null} */
   #unlock = null;
@@ -67,13 +69,19 @@ export class OwnDisks {
     addEventListener("beforeunload", (event) => this.#unkept && event.preventDefault());
   }
 
+  get #keeps() {
+    return this.#store.state.keeps || this.#wereKept;
+  }
+
   /** Until `release`. They are empty if the visitor has none yet. */
   take() {
     return this.#inTurn(async () => {
-      if (this.#store.state.keeps) await this.#lock();
+      const read = () => withItem(this.#key).catch(() => undefined);
+      this.#wereKept ||= !this.#unkept && Boolean(await read());
+      if (this.#keeps) await this.#lock();
       this.#isTaken = true;
       if (this.#unkept) return this.#unkept;
-      const item = await withItem(this.#key).catch(() => undefined);
+      const item = await read();
       if (item && item.format > FORMAT) {
         this.release();
         throw new Refused({ error: LATER });
@@ -94,7 +102,7 @@ export class OwnDisks {
   save(store) {
     return this.#inTurn(() => {
       this.#unkept = store;
-      return this.#store.state.keeps ? this.#keep() : undefined;
+      return this.#keeps ? this.#keep() : undefined;
     });
   }
 
@@ -103,7 +111,7 @@ export class OwnDisks {
     return this.#inTurn(async () => {
       await this.#lock();
       await withItem(this.#key, (_, shelf) => shelf.delete(this.#key)).catch(() => {});
-      [this.#unkept, this.#id] = [null, undefined];
+      [this.#unkept, this.#id, this.#wereKept] = [null, undefined, false];
       this.#store.change(withdraw, "disks");
       this.release();
     });
@@ -147,6 +155,7 @@ export class OwnDisks {
   }
 
   async #takeOff() {
+    this.#wereKept = false;
     if (!this.#isOurs) return;
     this.#isOurs = false;
     await withItem(this.#key, (item, shelf) => {

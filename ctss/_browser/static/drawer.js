@@ -1,13 +1,15 @@
 // The Files dialog, for a visitor's own CTSS: files in and out, the disks, and starting afresh.
 
 import { $, button, download, fill, fromBase64, inBase64, make, offerOptions, say } from "./dom.js";
+import { bindKeeping } from "./kept.js";
 import { isPlain } from "./plainline.js";
 import { messageOf } from "./state.js";
 
 const MOST_BYTES = 24e6;
 
 /** @param {Page} page @param {import("./disks.js").OwnDisks} disks */
-export function showDrawer({ store, ask, operator }, disks) {
+export function showDrawer(page, disks) {
+  const { store, ask, operator } = page;
   const user = () => $("drawer-user").value;
 
   /** @param {() => Promise<string | undefined>} work gives what to tell the visitor */
@@ -66,6 +68,7 @@ export function showDrawer({ store, ask, operator }, disks) {
     (state) =>
       Object.assign($("open-drawer"), { hidden: !state.site.lines || (state.isOpen && !isPlain(state)) }),
   );
+  bindKeeping(page, $("keep-drawer"));
   $("open-drawer").onclick = () => {
     $("drawer").showModal();
     attempt(list);

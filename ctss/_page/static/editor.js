@@ -1,10 +1,9 @@
 // "Write your own": a script's text, the checker's messages by line, and a key to play it.
-// A draft is stored at every keystroke. Typing in anything else first makes a draft of it.
+// A draft is kept at every keystroke. Typing in anything else first makes a draft of it.
 
 import { $, button, count, download, fill, make } from "./dom.js";
 import { EXAMPLES } from "./examples.js";
-import { mayChange, put, remove } from "./own.js";
-import { draft, isOwn, keyFor, keys, nameOf, reference } from "./scripts.js";
+import { draft, isOwn, keyFor, keys, nameOf, put, reference, remove } from "./scripts.js";
 import { takeSeat } from "./seat.js";
 import { complain, messageOf, set, withdraw } from "./state.js";
 
@@ -83,8 +82,7 @@ export function showEditor(page) {
 
   function edited() {
     const script = { text: source.value, isDraft: true };
-    if (mayChange(store.state, key) && store.state.scripts[key].isDraft)
-      store.change(put, "scripts", key, script);
+    if (store.state.scripts[key]?.isDraft) store.change(put, key, script);
     else {
       const copy = keyFor(store.state, key in EXAMPLES ? name() : `${name()}, edited`, script);
       store.change(draft, key, copy, script);
@@ -99,7 +97,7 @@ export function showEditor(page) {
     const [old, wanted] = [key, $("write-name").value];
     if (wanted.trim() === name()) return;
     hold(library.add(wanted, { text: source.value, isDraft: store.state.scripts[key]?.isDraft ?? true }));
-    if (old !== key && mayChange(store.state, old)) store.change(remove, [old]);
+    if (old !== key) store.change(remove, [old]);
   }
 
   /** @param {State} state */

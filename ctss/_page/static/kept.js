@@ -1,7 +1,6 @@
-// The list of a visitor's sheets, and the choice of whether the computer keeps this tab's work.
+// The list of a visitor's sheets, and the choice of whether the computer keeps them.
 
 import { $, button, count, download, fill, link, make } from "./dom.js";
-import { hasUnkeptDraft } from "./own.js";
 import { address } from "./router.js";
 import { takeSeat } from "./seat.js";
 import { all, asJson, forget, forgetAll, keep, lines, pairOf, show, title } from "./sheets.js";
@@ -43,19 +42,16 @@ function entry(page, sheet, pair) {
   );
 }
 
-/** Each view that makes something has a box for it. @param {Page} page */
-function offerKeeping({ store }) {
-  for (const box of document.querySelectorAll(/** @type {"input"} */ (".keep input"))) {
-    store.watch(
-      ({ keeps }) => [keeps],
-      ({ keeps }) => Object.assign(box, { checked: keeps }),
-    );
-    box.onchange = () => {
-      if (box.checked) navigator.storage?.persist?.(); // which a browser is free to refuse
-      store.change(keep, box.checked, stamp());
-    };
-  }
-  addEventListener("beforeunload", (event) => hasUnkeptDraft(store.state) && event.preventDefault());
+/** @param {Page} page @param {HTMLInputElement} box */
+export function bindKeeping({ store }, box) {
+  store.watch(
+    ({ keeps }) => [keeps],
+    ({ keeps }) => Object.assign(box, { checked: keeps }),
+  );
+  box.onchange = () => {
+    if (box.checked) navigator.storage?.persist?.(); // which a browser is free to refuse
+    store.change(keep, box.checked, stamp());
+  };
 }
 
 /** @param {Page} page */
@@ -71,7 +67,7 @@ export function showKept(page) {
       );
     },
   );
-  offerKeeping(page);
+  for (const box of [$("keep-start"), $("keep")]) bindKeeping(page, box);
   $("forget-all").onclick = () => {
     if (confirm("Delete every conversation, from this computer and all its tabs?"))
       store.change(forgetAll, stamp());

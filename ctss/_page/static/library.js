@@ -1,9 +1,8 @@
 // Scripts as the machine has laid them open, and the menus that offer them.
 
 import { count, offerOptions } from "./dom.js";
-import { put } from "./own.js";
 import { address } from "./router.js";
-import { isOwn, keyFor, keys, nameOf, reference, title } from "./scripts.js";
+import { isOwn, keyFor, keys, nameOf, put, reference, title } from "./scripts.js";
 
 const MOST_BYTES = 256 * 1024;
 
@@ -65,7 +64,7 @@ export class Library {
    */
   add(name, script) {
     const key = keyFor(this.#store.state, name, script);
-    this.#store.change(put, "scripts", key, script);
+    this.#store.change(put, key, script);
     return key;
   }
 

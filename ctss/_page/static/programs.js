@@ -1,11 +1,12 @@
-// The programs of the workshop.
+// The programs of the workshop, and the changes to the visitor's own, which the browser keeps as it does scripts.
 // A program is an ELIZA, or nothing, with the text of each file that differs. It is sent as a `Change`.
 
 import { align } from "./align.js";
-import { firstFree } from "./own.js";
 import { STARTS } from "./programs-starts.js";
+import { without } from "./state.js";
 
 export const DRAFT = "program:";
+const LONGEST_NAME = 60;
 /** Where a tab goes, counting from 0, as in ctss/_disk/text.py. After these, it goes to every eighth column. */
 const TAB_STOPS = new Map([
   ["mad", [11]],
@@ -87,6 +88,22 @@ export function draftOf(version, change, sources) {
   return { version, files: Object.fromEntries(files) };
 }
 
-/** @param {State} state @param {string} name */
-export const freeKey = ({ programs }, name) =>
-  firstFree(DRAFT, name.trim() || "my program", (key) => !programs[key]);
+/** The first of "name", "name (2)" and so on that is free. @param {State} state @param {string} name */
+export function freeKey({ programs }, name) {
+  const stem = DRAFT + [...(name.trim() || "my program")].slice(0, LONGEST_NAME).join("");
+  for (let n = 1; ; n++) {
+    const key = n > 1 ? `${stem} (${n})` : stem;
+    if (!programs[key]) return key;
+  }
+}
+
+// Changes
+
+/** @param {State} state @param {string} key @param {Draft} draft @returns {State} */
+export const put = (state, key, { version, files }) => ({
+  ...state,
+  programs: { ...state.programs, [key]: { version, files } },
+});
+
+/** @param {State} state @param {string} key @returns {State} */
+export const remove = (state, key) => ({ ...state, programs: without(state.programs, [key]) });

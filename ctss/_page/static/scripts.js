@@ -1,11 +1,12 @@
-// The scripts that the page knows, and the changes to those of the visitor's own.
+// The scripts that the page knows, and the changes to those of the visitor's own, which the browser keeps.
 // A script's key is a tape's number, as in "200", or "file:" and a name.
 
-import { firstFree, put } from "./own.js";
 import { tapeForPrompts } from "./prompts.js";
 import { current } from "./sheets.js";
+import { without } from "./state.js";
 
 export const OWN = "file:";
+const LONGEST_NAME = 60;
 /** @type {Record<string, string>} */
 const TITLES = { 100: "The doctor of 1965", 200: "The doctor of 1966", 300: "Our own therapist" };
 
@@ -41,9 +42,12 @@ export const reference = ({ scripts }, key) =>
  * @param {State} state @param {string} name @param {OwnScript} script
  */
 export function keyFor({ scripts }, name, { text, isDraft }) {
-  /** @param {string} key */
-  const isFree = (key) => !scripts[key] || (scripts[key].text === text && scripts[key].isDraft === isDraft);
-  return firstFree(OWN, name.replace(/(?! )[\p{C}\p{Z}]/gu, "").trim() || "script", isFree);
+  const letters = [...(name.replace(/(?! )[\p{C}\p{Z}]/gu, "").trim() || "script")];
+  for (let n = 1; ; n++) {
+    const suffix = n > 1 ? ` (${n})` : "";
+    const key = OWN + letters.slice(0, LONGEST_NAME - suffix.length).join("") + suffix;
+    if (!scripts[key] || (scripts[key].text === text && scripts[key].isDraft === isDraft)) return key;
+  }
 }
 
 /**
@@ -71,11 +75,14 @@ export function newerScript(state) {
 
 // Changes
 
+/** @param {State} state @param {string} key @param {OwnScript} script @returns {State} */
+export const put = (state, key, script) => ({ ...state, scripts: { ...state.scripts, [key]: script } });
+
 /**
  * Typing in a script that is no draft makes one.
  * @param {State} state @param {string} from @param {string} to @param {OwnScript} script
  */
-export const draft = (state, from, to, script) => ({
-  ...put(state, "scripts", to, script),
-  edited: { from, to },
-});
+export const draft = (state, from, to, script) => ({ ...put(state, to, script), edited: { from, to } });
+
+/** @param {State} state @param {string[]} unwanted @returns {State} */
+export const remove = (state, unwanted) => ({ ...state, scripts: without(state.scripts, unwanted) });

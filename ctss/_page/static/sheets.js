@@ -178,7 +178,7 @@ function copy(state, sheet, stamp) {
 }
 
 /**
- * The visitor's choice. It moves this tab's work to the computer or off it, and leaves earlier work there.
+ * The visitor's choice. It moves this tab's sheets to the computer or off it, and leaves earlier ones there.
  * @param {State} state @param {boolean} keeps @param {Stamp} stamp @returns {State}
  */
 export function keep(state, keeps, stamp) {

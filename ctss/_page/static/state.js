@@ -1,6 +1,5 @@
 // The page's state as it begins, and the changes that concern all of it: its address, alerts and connection.
-// The other changes are in sheets.js, conversation.js, plainline.js, scripts.js and own.js.
-// None touches the browser.
+// The other changes are in sheets.js, conversation.js, plainline.js and scripts.js. None touches the browser.
 
 /** @type {State} */
 export const BLANK = {
@@ -35,7 +34,6 @@ export const BLANK = {
   watched: null,
   scripts: {},
   programs: {},
-  begun: [],
   browsed: null,
   lastWritten: null,
   edited: null,

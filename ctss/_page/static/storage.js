@@ -1,7 +1,6 @@
 // What the browser remembers of the state: in the tab, over a reload, and on the computer, for all tabs.
 // If its storage is full or forbidden, the state lasts until the page is closed.
 
-import { firstFree, isUnkept } from "./own.js";
 import { isPlain } from "./plainline.js";
 import { DRAFT } from "./programs.js";
 import { OWN } from "./scripts.js";
@@ -65,31 +64,25 @@ function sheetsOn(shelf) {
 /** @param {Sheets} sheets */
 const named = (sheets) => Object.fromEntries(Object.values(sheets).map((sheet) => [SHEET + sheet.id, sheet]));
 
-/** The scripts or the programs. @param {Shelf} shelf @param {string} start @returns {Json} */
-function ownOn(shelf, start) {
-  const items = shelf.names(start).map((key) => [key, shelf.get(key)]);
-  return Object.fromEntries(items.filter(([, item]) => item));
-}
-
-/** The scripts and programs that belong in the tab, or the others. @param {State} state @param {boolean} inTab */
-function ownItems(state, inTab) {
-  const items = Object.entries({ ...state.scripts, ...state.programs });
-  return Object.fromEntries(items.filter(([key]) => isUnkept(state, key) === inTab));
-}
-
-/** What is typed on a plain line may be a password. @param {State} state */
+/**
+ * What is typed on a plain line may be a password. The choice to keep is not made for the computer's next user.
+ * @param {State} state
+ */
 function tabItems(state) {
-  const { current, isOpen, isPaced, watched, deleted, keeps, begun, lastWritten } = state;
+  const { current, isOpen, isPaced, watched, deleted, keeps } = state;
   const [session, draft] = [state.session?.token ? state.session : null, isPlain(state) ? "" : state.draft];
-  const tab = { current, isOpen, session, draft, isPaced, watched, deleted, keeps, begun, lastWritten };
-  return { ...named(state.inTab), ...ownItems(state, true), tab: { format: FORMAT, ...tab } };
+  const tab = { current, isOpen, session, draft, isPaced, watched, deleted, keeps };
+  return { ...named(state.inTab), tab: { format: FORMAT, ...tab } };
 }
 
 /** @param {State} state */
-function computerItems(state) {
-  const items = { deleted: state.deleted, ...named(state.onComputer), ...ownItems(state, false) };
-  return { ...items, "last written": (state.lastWritten ?? "") in items ? state.lastWritten : undefined };
-}
+const computerItems = ({ onComputer, scripts, programs, deleted, lastWritten }) => ({
+  deleted,
+  "last written": lastWritten,
+  ...named(onComputer),
+  ...scripts,
+  ...programs,
+});
 
 export class Memory {
   #tab;
@@ -105,9 +98,7 @@ export class Memory {
    * @param {Shelf} tab @param {Shelf} computer @param {Record<string, string>} given
    */
   constructor(tab, computer, given = {}) {
-    this.#given = Object.fromEntries(
-      Object.entries(given).map(([name, text]) => [OWN + name, { text, isDraft: false }]),
-    );
+    this.#given = Object.entries(given).map(([name, text]) => [OWN + name, { text, isDraft: false }]);
     this.#tab = tab;
     this.#computer = computer;
   }
@@ -116,9 +107,8 @@ export class Memory {
   load(blank) {
     upgradeTab(this.#tab);
     const { format, ...tab } = this.#tab.get("tab") ?? {};
-    const own = { scripts: ownOn(this.#tab, OWN), programs: ownOn(this.#tab, DRAFT) };
     /** @type {State} */
-    const state = { ...blank, ...(format === FORMAT && tab), ...own, inTab: sheetsOn(this.#tab) };
+    const state = { ...blank, ...(format === FORMAT && tab), inTab: sheetsOn(this.#tab) };
     const whole = state.inTab[state.current ?? ""] ? state : { ...state, current: null, isOpen: false };
     this.#stored.set(this.#tab, tabItems(whole));
     return this.#read(whole);
@@ -129,48 +119,47 @@ export class Memory {
    * @param {import("./store.js").Store} store
    */
   follow(store) {
-    const own = (/** @type {State} */ s) => [s.scripts, s.programs, s.keeps, s.deleted, s.lastWritten];
     store.watch(
-      (s) => [s.inTab, s.current, s.isOpen, s.session?.token, s.draft, s.isPaced, s.watched, ...own(s)],
+      (s) => [
+        s.inTab,
+        s.current,
+        s.isOpen,
+        s.session?.token,
+        s.draft,
+        s.isPaced,
+        s.watched,
+        s.deleted,
+        s.keeps,
+      ],
       (state) => this.#save(store, this.#tab, tabItems(state)),
     );
     store.watch(
-      (s) => [s.onComputer, ...own(s)],
+      (s) => [s.onComputer, s.scripts, s.programs, s.deleted, s.lastWritten],
       (state) => this.#save(store, this.#computer, computerItems(state)),
     );
     return () => store.state.site.kiosk || store.change(() => this.#read(store.state));
   }
 
   /**
-   * The state with what is on the computer now. A script or a program that is not there, by the visitor's
-   * choice or for want of room, is not lost. It gets a new name if another tab has kept one under its own.
+   * The state with what is on the computer now. A script or a program that it would not store is not lost.
    * @param {State} state
    */
   #read(state) {
     const shelf = this.#computer;
-    /** @type {string[]} */
-    const begun = [];
-    /** @param {string} start @param {Json} held @param {Json} [given] */
-    const own = (start, held, given) => {
-      const items = { ...given, ...ownOn(shelf, start) };
-      for (const [key, item] of Object.entries(held)) {
-        if (isUnkept(state, key)) {
-          const isFree = (/** @type {string} */ other) => !items[other] && (other === key || !held[other]);
-          const free = firstFree(start, key.slice(start.length), isFree);
-          items[free] = item;
-          begun.push(free);
-        } else if (this.#refused.has(key)) items[key] = item;
-      }
-      if (state.keeps) begun.push(...state.begun.filter((key) => items[key]));
-      return items;
-    };
+    /** @param {string} start @param {Json} held */
+    const own = (start, held) => [
+      ...shelf
+        .names(start)
+        .map((key) => [key, shelf.get(key)])
+        .filter(([, item]) => item),
+      ...Object.entries(held).filter(([key]) => this.#refused.has(key)),
+    ];
     const next = {
       ...catchUp(state, shelf.get("deleted") ?? BLANK.deleted),
       onComputer: sheetsOn(shelf),
-      scripts: own(OWN, state.scripts, this.#given),
-      programs: own(DRAFT, state.programs),
-      begun,
-      lastWritten: state.lastWritten ?? shelf.get("last written"),
+      scripts: Object.fromEntries([...this.#given, ...own(OWN, state.scripts)]),
+      programs: Object.fromEntries(own(DRAFT, state.programs)),
+      lastWritten: shelf.get("last written"),
     };
     this.#stored.set(shelf, computerItems(next));
     return next;

@@ -1,11 +1,10 @@
 // The workshop: a program's files, CTSS's compilers, and the ways to run what they make.
 // Its address is #workshop?program=KEY&file=NAME. It may be sent to a `line`, and to the program of a `sheet`.
-// A draft is stored at every keystroke. Typing in anything else first makes a draft of it.
+// A draft is kept at every keystroke. Typing in anything else first makes a draft of it.
 
 import { lastTalk } from "./conversation.js";
 import { $, button, count, download, fill, make, offerOptions } from "./dom.js";
-import { mayChange, put, remove } from "./own.js";
-import { changeOf, DRAFT, draftOf, filesOf, freeKey, inColumns, programOf } from "./programs.js";
+import { changeOf, DRAFT, draftOf, filesOf, freeKey, inColumns, programOf, put, remove } from "./programs.js";
 import { STARTS } from "./programs-starts.js";
 import { PROMPTS } from "./prompts.js";
 import { keyOf, reference, usualChoice } from "./scripts.js";
@@ -144,7 +143,7 @@ export class Workshop {
       draft.version === version && JSON.stringify(changeOf(draft, sources)) === JSON.stringify(change);
     const known = Object.entries(store.state.programs).find(([, draft]) => isIt(draft));
     const key = known?.[0] ?? freeKey(store.state, `a changed ${version} ELIZA`);
-    if (!known) store.change(put, "programs", key, draftOf(version, change, sources));
+    if (!known) store.change(put, key, draftOf(version, change, sources));
     return key;
   }
 
@@ -208,14 +207,14 @@ export class Workshop {
   #edit(files, restored = []) {
     const { store } = this.#page;
     const draft = { ...this.#draft, files: { ...without(this.#draft.files, restored), ...files } };
-    this.#keep(mayChange(store.state, this.#key) ? this.#key : freeKey(store.state, this.#name), draft);
+    this.#keep(store.state.programs[this.#key] ? this.#key : freeKey(store.state, this.#name), draft);
     Object.assign($("shop-verdict"), { className: "unknown", textContent: UNBUILT });
   }
 
   /** @param {string} key @param {Draft} draft */
-  #keep(key, { version, files }) {
+  #keep(key, draft) {
     this.#key = key;
-    this.#page.store.change(put, "programs", key, { version, files });
+    this.#page.store.change(put, key, draft);
     this.#page.router.amend({ program: key, file: this.#file });
   }
 
@@ -224,14 +223,14 @@ export class Workshop {
     const [old, name] = [this.#key, $("shop-name").value];
     if (name.trim() === this.#name) return;
     this.#keep(freeKey(store.state, name), this.#draft);
-    if (mayChange(store.state, old)) store.change(remove, [old]);
+    store.change(remove, old);
   }
 
   #delete() {
     const [key, { version }] = [this.#key, this.#draft];
     if (!confirm(`Delete ${this.#name} from this browser?`)) return;
     this.#page.router.amend({ program: `${version ?? "nothing"}` });
-    this.#page.store.change(remove, [key]);
+    this.#page.store.change(remove, key);
   }
 
   #addFile() {
@@ -262,9 +261,9 @@ export class Workshop {
     const version = "eliza.mad" in files && site.versions.includes(1965) ? 1965 : null;
     const draft = isOpen ? this.#draft : { version, files: {} };
     const isLossless = Object.keys(files).every((name) => !draft.files[name]);
-    const isInPlace = isOpen && isLossless && mayChange(store.state, this.#key);
+    const isInPlace = isOpen && isLossless && store.state.programs[this.#key];
     const key = isInPlace ? this.#key : freeKey(store.state, isOpen ? this.#name : dropped[0].name);
-    store.change(put, "programs", key, { version: draft.version, files: { ...draft.files, ...files } });
+    store.change(put, key, { ...draft, files: { ...draft.files, ...files } });
     router.go("workshop", { program: key, file: Object.keys(files)[0] });
     store.change(
       inform,
