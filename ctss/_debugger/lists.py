@@ -41,7 +41,7 @@ class Cell(NamedTuple):
     sublist: "SlipList | None" = None
 
 
-@dataclass
+@dataclass(slots=True)
 class SlipList:
     header: int
     cells: list[Cell] = field(default_factory=list)

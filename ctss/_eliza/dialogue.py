@@ -178,7 +178,8 @@ class Dialogue:
         return eliza
 
     def _is_checkpoint(self, turns: int) -> bool:
-        return (turns + self._phase) % _EVERY == 0
+        """The template serves for the first few turns."""
+        return turns >= _EVERY and (turns + self._phase) % _EVERY == 0
 
 
 def _checked(number: int, saved: Turn, today: Turn) -> Turn:

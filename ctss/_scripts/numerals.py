@@ -28,8 +28,8 @@ _ALONE, _END = r"(?<![A-Za-z0-9])", r"(?![A-Za-z0-9])"
 _WHOLE = r"(?:[1-9]\d{0,2}(?:,\d{3})+(?!\d)|\d+)"
 _AMOUNT = rf"(?:{_WHOLE}(?:\.\d+)*|(?<![^ (])\.\d+)"
 _SIGNS = f"[{''.join(_MONEY)}]"
-_NUMBER = re.compile(
-    rf"""
+#: It is slow to compile, so that waits for a line with a digit.
+_NUMBER = rf"""(?aix)
     (?P<minus>(?<![^ (])-)?
     (?: (?P<sign>{_SIGNS})\ ?(?P<sum>{_AMOUNT})(?:\ ?(?P<scale>k|m|bn?|thousand|[mb]illion|trillion){_END})?
       | (?P<hash>\#)?{_ALONE}
@@ -40,9 +40,7 @@ _NUMBER = re.compile(
           | (?P<place>{_WHOLE})(?:st|nd|rd|th){_END}
           | (?P<decade>\d{{1,3}}0)'?s{_END}
           | (?P<amount>{_AMOUNT})(?:\ ?(?P<unit>[%\u00b0]|{_SIGNS}(?!\ ?\d)))?
-    )   )""",
-    re.VERBOSE | re.IGNORECASE | re.ASCII,
-)
+    )   )"""
 
 
 def has_number(text: str) -> bool:
@@ -60,7 +58,7 @@ def spell_numbers(text: str) -> tuple[str, dict[str, str]]:
         before, after = text[number.start() - 1 : number.start()], text[number.end() : number.end() + 1]
         return " " * before.isalnum() + words + " " * after.isalnum()
 
-    return _NUMBER.sub(spell, text), spelled
+    return re.sub(_NUMBER, spell, text) if re.search("[0-9]", text) else text, spelled
 
 
 def _read_out(number: re.Match[str]) -> str:

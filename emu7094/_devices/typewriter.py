@@ -25,6 +25,7 @@ _DIAL, _END_OF_ID, _INTERRUPT, _QUIT, _HANG_UP = range(0o2001, 0o2006)
 _LARGEST_COMPLETION = 31
 _BREAK = 0o1000  # a pause this long drops the line
 _PRINTER_OFF, _PRINTER_ON = "\x1b:", "\x1b;"
+_ASCII = [~(code | code.bit_count() % 2 << 7) & 0o377 for code in range(0o200)]  # even parity, inverted
 _ESCAPE = re.compile("\x1b.", re.DOTALL)
 
 
@@ -98,11 +99,8 @@ class Typewriter(State, kind="typewriter"):
     def _identity(self, digits: str) -> Iterable[int]:
         return (~ord(digit) & 0o177 for digit in digits)
 
-    def _encode(self, text: str) -> Iterator[int]:
-        """ASCII with even parity, inverted."""
-        for character in text:
-            code = ord(character) & 0o177
-            yield ~(code | code.bit_count() % 2 << 7) & 0o377
+    def _encode(self, text: str) -> Iterable[int]:
+        return [_ASCII[ord(character) & 0o177] for character in text]
 
     def _decode(self, code: int) -> str:
         return chr(~code & 0o177)
