@@ -2,7 +2,6 @@
 
 import re
 from contextlib import suppress
-from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from emu7094 import CORE_B
@@ -57,13 +56,11 @@ class Published(Program):
             return None
         guest.send("*WHY")
         run_until_input(guest, self.most_work)
-        why, core = (
-            from_report(guest.read().replace("\r", "")),
-            guest.machine.core[CORE_B if edition else 0 :],
-        )
-        with suppress(LookupError):
-            queue = Reading(source_map(edition, self.account, only_main=True), core).word("QUEUE")
-            return why and replace(why, kept=length(core, queue))
+        if why := from_report(guest.read().replace("\r", "")):
+            core = guest.machine.core[CORE_B if edition else 0 :]
+            with suppress(LookupError):
+                queue = Reading(source_map(edition, self.account, only_main=True), core).word("QUEUE")
+                why.kept = length(core, queue)
         return why
 
 

@@ -13,7 +13,7 @@ from .._line import LoopingError, State, trim
 from .._store import STORE, Resting
 from .._supervisor.guest import Guest, run_until_input
 from .cost import Cost
-from .explain.inference import with_clauses, with_origin
+from .explain.inference import infer_clauses, infer_origin
 from .record import Turn
 from .selection import Selection
 from .source_maps import source_map
@@ -89,8 +89,9 @@ class RunningEliza:
         """The turn that was just taken, with its reasons."""
         if not turn.typed or turn.crashed or turn.reply != self._last_reply:
             return turn
-        why = self._program.explain(self.guest, self._selection.edition, turn.say, turn.reply)
-        why = why and with_origin(with_clauses(why, turn.typed), turn.reply, earlier)
+        if why := self._program.explain(self.guest, self._selection.edition, turn.say, turn.reply):
+            infer_clauses(why, turn.typed)
+            infer_origin(why, turn.reply, earlier)
         heard = (line for each in chain(earlier, [turn]) for line in each.typed or [each.say])
         misfire = None if self._selection.change else self._program.misfire(turn.reply, why, heard)
         return replace(turn, why=vars(why) if why else None, misfire=misfire)

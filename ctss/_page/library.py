@@ -1,31 +1,22 @@
 """Scripts, laid open for the page. A visitor's script is only ever text: its name is a label, not a path."""
 
-import base64
 from dataclasses import asdict
 from typing import Any
 
-from .._errors import Error, ScriptError
+from .._errors import ScriptError
 from .._scripts.model import Dictionary, Entry, spaced
 from .._scripts.problems import UNKNOWN_FORM, FaultyScript, Refusal
 from .._scripts.script import parse_script
 from .._scripts.text import text_of
 from .._scripts.written import WrittenEntry
-from .messages import MISUNDERSTOOD
 
 _MOST_PROBLEMS = 200
 
 
-def file_bytes(encoded: str) -> bytes:
-    try:
-        return base64.b64decode(encoded)
-    except ValueError:
-        raise Error(MISUNDERSTOOD) from None
-
-
-def decode(encoded: str) -> str:
+def decode(data: bytes) -> str:
     """The text of a dropped file, read as `ctss script check` would read it."""
     try:
-        return text_of(file_bytes(encoded))
+        return text_of(data)
     except Refusal as refusal:
         raise ScriptError(str(refusal)) from None
 

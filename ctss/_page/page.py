@@ -175,12 +175,8 @@ class Page:
         return _file(self._room.own_files().get(request.get("user"), request["name"]))
 
     def _do_put(self, request: messages.Put) -> messages.Placed:
-        try:
-            data = b64decode(request["base64"])
-        except ValueError:
-            raise Error(MISUNDERSTOOD) from None
         user, replace = request.get("user"), request.get("replace", False)
-        return self._room.own_files().put(user, request["name"], data, replace)
+        return self._room.own_files().put(user, request["name"], _bytes_of(request), replace)
 
     def _do_disks(self, request: messages.Nothing) -> messages.File:
         return _file(self._room.own_files().backup())
@@ -224,7 +220,7 @@ class Page:
     def _do_decode(self, request: messages.File) -> messages.Text:
         from . import library  # the readers of scripts are slow to import, and the greeting needs none
 
-        return {"text": library.decode(request["base64"])}
+        return {"text": library.decode(_bytes_of(request))}
 
     def _do_script(self, request: messages.ScriptChoice) -> Message:
         from . import library
@@ -238,13 +234,11 @@ class Page:
         from .._match import report  # most visitors never need it
         from .._match.match import match
         from .._scripts.script import parse_script
-        from . import library
 
         if len(own := request.get("scripts", [])) > _MOST_TO_MATCH:
             raise Error(f"At most {_MOST_TO_MATCH} scripts of your own can be tried at once. Choose fewer.")
         scripts = [parse_script(script.get("text", ""), label(script)) for script in own]
-        name, data = label({"name": request["name"]}), library.file_bytes(request["base64"])
-        found = match(self._room.dialogues, data, name, scripts)
+        found = match(self._room.dialogues, _bytes_of(request), label({"name": request["name"]}), scripts)
         return {
             "ranking": found.to_json(),
             "html": found.to_html(),
@@ -259,6 +253,13 @@ class Page:
 
 def _file(data: bytes) -> messages.File:
     return {"base64": b64encode(data).decode()}
+
+
+def _bytes_of(file: messages.File) -> bytes:
+    try:
+        return b64decode(file["base64"])
+    except ValueError:
+        raise Error(MISUNDERSTOOD) from None
 
 
 def _line(request: messages.Text) -> str:

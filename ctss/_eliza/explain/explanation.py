@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 
 
-@dataclass(frozen=True)
+@dataclass
 class Explanation:
     #: KEYWORD, MEMORY, NONE, BUILT-IN or ERROR.
     source: str

@@ -3,7 +3,6 @@
 import re
 from collections import deque
 from collections.abc import Sequence
-from dataclasses import replace
 from functools import cache
 
 from ..record import Turn
@@ -13,14 +12,14 @@ _MAY_HAVE_CLAUSES = re.compile(r"[.,]|BUT")
 _TOKEN = re.compile(r"[.,]|[^ .,]+")
 
 
-def with_clauses(why: Explanation, lines: Sequence[str]) -> Explanation:
+def infer_clauses(why: Explanation, lines: Sequence[str]) -> None:
     """The program keeps the first clause that has a keyword, so the best keyword is in no earlier one.
 
     With no keyword, it throws away each clause that ends, and may be left with no words at all.
     """
     typed = " ".join(line.removesuffix(" -") for line in lines).upper()
     if why.source == "MEMORY" or not _MAY_HAVE_CLAUSES.search(typed):
-        return why
+        return
     tokens = _TOKEN.findall(typed)
     splits_hyphens = why.evidence == "core"  # to the 1965 program a hyphen is a word
     words = [token.split("-") if splits_hyphens else [token] for token in tokens]
@@ -31,16 +30,14 @@ def with_clauses(why: Explanation, lines: Sequence[str]) -> Explanation:
         else len(tokens)
     )
     if found is None:
-        return why
+        return
     ends = [n for n, token in enumerate(tokens) if token in (".", ",", "BUT")]
     first = max((n + 1 for n in ends if n < found), default=0)
     last = min((n for n in ends if n > found), default=len(tokens))
-    before, after = _dropped(tokens[:first]), _dropped(tokens[last:])
-    if not (before or after):
-        return why
-    kept = _spelled(tokens[first:last])
-    inferred = [*why.inferred, "clause", "dropped_before", "dropped_after"]
-    return replace(why, clause=kept, dropped_before=before, dropped_after=after, inferred=inferred)
+    why.dropped_before, why.dropped_after = _dropped(tokens[:first]), _dropped(tokens[last:])
+    if why.dropped_before or why.dropped_after:
+        why.clause = _spelled(tokens[first:last])
+        why.inferred += ["clause", "dropped_before", "dropped_after"]
 
 
 def _spelled(tokens: list[str]) -> str:
@@ -52,19 +49,20 @@ def _dropped(tokens: list[str]) -> str:
     return _spelled(tokens) if set(tokens) - {".", ","} else ""
 
 
-def with_origin(why: Explanation, reply: str, earlier: Sequence[Turn]) -> Explanation:
-    """Find the turn at which a memory was made."""
+def infer_origin(why: Explanation, reply: str, earlier: Sequence[Turn]) -> None:
+    """Find the turn at which a memory was made. The 1966 program has kept its words, but not the 1965 one."""
     if why.source != "MEMORY":
-        return why
-    number, inferred = _oldest_memory(earlier), [*why.inferred, "remembered_turn"]
-    if number and why.text:  # the 1966 program has kept the words, though not their turn
-        return replace(why, remembered_turn=number, inferred=inferred)
-    if number:
-        text = (earlier[number - 1].why or {})["text"]
-        why = replace(why, remembered_turn=number, inferred=inferred)
-        if parts := _parts_that_give(reply, why, text):
-            return replace(why, text=text, parts=parts, inferred=[*inferred, "text", "pattern", "parts"])
-    return why if why.parts else replace(why, pattern=[])
+        return
+    if number := _oldest_memory(earlier):
+        why.remembered_turn = number
+        why.inferred += ["remembered_turn"]
+        if why.text:
+            return
+        if parts := _parts_that_give(reply, why, text := (earlier[number - 1].why or {})["text"]):
+            why.text, why.parts = text, parts
+            why.inferred += ["text", "pattern", "parts"]
+    if not why.parts:
+        why.pattern = []
 
 
 def _oldest_memory(turns: Sequence[Turn]) -> int:

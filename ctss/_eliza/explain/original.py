@@ -6,7 +6,6 @@ reply that they hold is the one that was printed.
 
 import re
 from contextlib import suppress
-from dataclasses import replace
 
 from ..._debugger.lists import SlipList, length, name_read_by, read_list
 from ..._programs.maps.model import SourceMap
@@ -46,8 +45,9 @@ class _Program(Variables):
             found = self._by_memo(reply)
         else:
             found = None
-        memories, kept = self._memories()
-        return found and replace(found, memories=memories, kept=kept)
+        if found:
+            found.memories, found.kept = self._memories()
+        return found
 
     def _legible_output(self) -> tuple[str, bool]:
         """The reply's words, as far as they are words, and whether that is all of it."""
