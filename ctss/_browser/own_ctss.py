@@ -12,7 +12,7 @@ from dataclasses import replace
 from datetime import datetime
 from pathlib import Path
 
-from emu7094 import Disks, Pacer, Stop
+from emu7094 import Disks, Stop
 
 from .._bucket import Bucket
 from .._disk import accounts, quotas, sharing, transfer
@@ -38,11 +38,6 @@ _WELCOME = (
 _MOST_UNREAD = 4096  # characters
 _STINT = 0.02  # seconds of work, between which the page's requests are answered
 _QUIET = 2.0  # seconds for which a program has waited for typing, after which its files are saved
-_EPOCH = datetime(1970, 1, 1)
-
-
-def _local_seconds() -> float:
-    return (datetime.now() - _EPOCH).total_seconds()
 
 
 def store_of(disks: Disks) -> bytes:
@@ -68,7 +63,7 @@ class OwnCtss:
     def _booted(self) -> RunningCtss:
         if not self._ctss:
             self._ctss = RunningCtss(self._files.disks, datetime.now()).boot(self._authentic)
-            self._files, self._pacer = self._ctss.files, Pacer(self._ctss.machine, _local_seconds)
+            self._files, self._pacer = self._ctss.files, self._ctss.pacer(datetime.now)
         return self._ctss
 
     def _settle(self) -> None:
@@ -83,7 +78,7 @@ class OwnCtss:
         if orders.loads:
             carry_out(ctss := self._booted(), orders)
             if self._authentic:  # the visitor does not wait for the time that the file agent took
-                self._pacer = Pacer(ctss.machine, _local_seconds)
+                self._pacer = ctss.pacer(datetime.now)
 
     def _save(self) -> None:
         self._save_at = None

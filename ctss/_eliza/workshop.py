@@ -20,7 +20,7 @@ from .._host import Host
 from .._notices import unheard
 from .._programs import steps
 from .._programs.failures import LOADERS
-from .._programs.program import MAKE, Program, inserted_files
+from .._programs.program import MAKE, Program
 from .._programs.workspace import PrivateWorkspace, program_in
 from .._store import MACHINE, STORE
 from .._supervisor import private
@@ -160,9 +160,8 @@ def _with_all_loaded(program: Program, changed: list[FileName]) -> Program:
     """
     if MAKE not in program.texts:
         return program
-    sources = [name for name in program.texts if name.name2 in LANGUAGES]
-    inserted = {file for name in sources for file in inserted_files(name, program.cards(name))}
-    more = [name for name in changed if name in sources and name not in [*inserted, *program.modules]]
+    named = {*program.inserted, *program.modules}
+    more = [name for name in changed if name.name2 in LANGUAGES and name not in named]
     lines = []
     for card in program.cards(MAKE):
         card = card[:READ_COLUMNS].rstrip()

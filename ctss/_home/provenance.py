@@ -17,10 +17,10 @@ from .._disk.masters import ACCOUNTS
 from .._disk.names import TAPE, FileName
 from .._disk.orders import PORTER
 from .._paths import data_folder, user_path
+from .._programs.decks import SAVED_HEADER
 
 KIT = "the kit"
 BUILDS, ORIGINALS = "builds", "originals"
-_CORE = 36  # where it starts in a SAVED file; the low half of the first word is its length
 
 
 class Build(NamedTuple):
@@ -32,7 +32,7 @@ class Build(NamedTuple):
 def program_digest(files: FileSystem, account: str) -> str | None:
     """A digest of the core in the account's master copy."""
     words = files.read_if_any(PORTER, FileName(account, "SAVED"))
-    return digest(words[_CORE : _CORE + (words[0] & 0o77777)]) if words else None
+    return digest(words[SAVED_HEADER:][: words[0] & 0o77777]) if words else None
 
 
 def last_build(disks: Disks, account: str) -> Build | None:

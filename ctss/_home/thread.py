@@ -10,7 +10,7 @@ from datetime import datetime
 from typing import Any, Protocol, TypeVar
 from weakref import WeakSet
 
-from emu7094 import Disks, MediaError, Pacer, Stop
+from emu7094 import Disks, MediaError, Stop
 
 from .._errors import DiskError, FullError, HungUpError
 from .._line import Output, State
@@ -27,7 +27,6 @@ _UNSAVED = (
     "Not saved: the computer that runs CTSS cannot write to its disk, which may be full. "
     "Your latest changes are lost if CTSS stops before that is put right. Tell whoever runs it."
 )
-_EPOCH = datetime(1970, 1, 1)
 
 
 class Debugger(Protocol):
@@ -112,9 +111,8 @@ class SharedLine:
 
 class MachineThread:
     def __init__(self, disks: Disks, now: Callable[[], datetime]) -> None:
-        """`now` is local time, so that CTSS follows the changes to and from summer time."""
         self.ctss = RunningCtss(disks, now())
-        self._pacer = Pacer(self.ctss.machine, lambda: (now() - _EPOCH).total_seconds())
+        self._pacer = self.ctss.pacer(now)
         #: While an operator's console has paused it, the machine stands still, but jobs are done.
         self.debugger: Debugger | None = None
         self._lines, self._lines_lock = WeakSet[SharedLine](), threading.Lock()

@@ -125,9 +125,13 @@ class Program:
         """The sources that its RUNCOM compiles, or with none, all that no other inserts."""
         if MAKE in self.texts:
             return self.compiled_by(self.commands)
-        found = [name for name in self.texts if name.name2 in LANGUAGES]
-        inserted = {file for name in found for file in inserted_files(name, self.cards(name))}
-        return [name for name in found if name not in inserted]
+        inserted = self.inserted
+        return [name for name in self.texts if name.name2 in LANGUAGES and name not in inserted]
+
+    @property
+    def inserted(self) -> set[FileName]:
+        """The files that its sources insert."""
+        return {file for name in self.texts for file in inserted_files(name, self.cards(name))}
 
     def compiled_by(self, commands: Commands) -> list[FileName]:
         return [name for name in dict.fromkeys(map(compiled_by, commands)) if name and name in self.texts]

@@ -6,7 +6,7 @@ from copy import deepcopy
 from datetime import datetime, timedelta
 from typing import Self
 
-from emu7094 import TICKS_PER_SECOND, Disks, Stop
+from emu7094 import TICKS_PER_SECOND, Disks, Pacer, Stop
 
 from .._disk.filesystem import FileSystem
 from .._errors import DiskError
@@ -22,10 +22,11 @@ _SLICE = 400_000  # instructions between looks at the lines
 _TO_SETTLE = 2000  # instructions between looks at a supervisor that is in the middle of something
 _MOST_UNSETTLED = 50_000  # such looks in a row
 _PRINTER_LINES = 200
+_EPOCH = datetime(1970, 1, 1)
 
 
 class RunningCtss:
-    """Drive it with `run`. Or, to keep it in step with a wall clock, run its machine and call `attend`."""
+    """Drive it with `run`. Or, to keep it in step with a wall clock, step a `pacer` and call `attend`."""
 
     def __init__(self, disks: Disks, now: datetime) -> None:
         """Ready the machine, with its calendar clock set to `now`. `boot` starts it."""
@@ -57,6 +58,10 @@ class RunningCtss:
         self.machine.set_authentic_timing()
         self.kernel.restore_quantum()
         self._wait_until = None
+
+    def pacer(self, now: Callable[[], datetime]) -> Pacer:
+        """`now` is local time, so that CTSS follows the changes to and from summer time."""
+        return Pacer(self.machine, lambda: (now() - _EPOCH).total_seconds())
 
     def fork(self) -> Self:
         """An independent CTSS in the same state. It never writes to the stored disks."""

@@ -7,7 +7,7 @@ from ..._errors import BuildError
 from ..._notices import warn
 from ..._paths import for_shell
 from ..._programs.folder import ProgramFolder
-from ..._programs.program import MAKE, Program, inserted_files
+from ..._programs.program import MAKE, Program
 from ..._programs.steps import PRODUCTS
 from ..master_copies import has_master
 from ..provenance import Build
@@ -61,5 +61,5 @@ def _presumed_earlier(program: Program, present: set[FileName]) -> set[FileName]
     if MAKE not in present:
         return set()
     named = {word for words in program.commands for word in words}
-    inserted = {file for name in program.texts for file in inserted_files(name, program.cards(name))}
-    return {MAKE, *inserted, *(name for name in present if name.name2 in LANGUAGES and name.name1 in named)}
+    compiled = (name for name in present if name.name2 in LANGUAGES and name.name1 in named)
+    return {MAKE, *program.inserted, *compiled}
