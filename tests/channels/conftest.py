@@ -3,7 +3,7 @@
 import pytest
 
 from emu7094 import Machine, Record, Stop, Tape
-from emu7094._assembler.assembly import assemble
+from tests.machine.programs import load, on_cards
 
 _DATA = "OUT: DEC 1,2,3,4,5,6,7,8; IN: BSS 50; SAVED: BSS 3"
 
@@ -25,14 +25,8 @@ class Bench:
 
     def load(self, code, commands=""):
         """The program halts after `code`, and its first command is labelled C."""
-        statements = f"ORG 64; {code}; END0: HTR *; C: {commands or 'PZE'}; {_DATA}".split(";")
-        parts = [statement.rpartition(":") for statement in statements]
-        lines = [(label.strip(), *rest.split(), "") for label, _, rest in parts]
-        program = assemble("\n".join(f"{line[0]:7}{line[1]:8}{line[2]}" for line in lines))
-        self.symbols = program.symbols
-        for place, word in program.words.items():
-            self.machine.core[place] = word
-        self.machine.start(64)
+        statements = f"ORG 64; {code}; END0: HTR *; C: {commands or 'PZE'}; {_DATA}"
+        self.symbols = load(self.machine, on_cards(statements))
 
     def run(self, code, commands=""):
         self.load(code, commands)

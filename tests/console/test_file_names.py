@@ -13,8 +13,7 @@ COMMANDS = [
 
 @pytest.mark.parametrize("command", COMMANDS)
 @pytest.mark.parametrize(("name", "cause"), [("x" * 5000, "too long"), ("a\0b", "NUL")], ids=["long", "nul"])
-def test_an_impossible_name_is_refused(tmp_path, monkeypatch, command, name, cause):
-    monkeypatch.chdir(tmp_path)
+def test_an_impossible_name_is_refused(command, name, cause):
     console = Console(Machine())
     console.execute("mount A2")
     with pytest.raises(Error, match=cause):

@@ -8,6 +8,7 @@ from emu7094 import Error, Record, Tape
 from emu7094._assembler.assembly import assemble
 from emu7094._batch.diagnostics import DECKS, Deck, check_deck, check_decks
 from emu7094._media import cards
+from tests.machine.programs import on_cards
 
 HELLO = "; ".join(f"OCT {word:o}" for word in cards.to_rows(cards.punch("HELLO")))
 PRINT = f"WPRA; RCHA *+2; TRA *+26; IOCD *+1,,24; {HELLO}"  # fills 2 to 35
@@ -15,10 +16,7 @@ PRINT = f"WPRA; RCHA *+2; TRA *+26; IOCD *+1,,24; {HELLO}"  # fills 2 to 35
 
 def self_loading(code):
     """Words that a load key reads in, and that run `code` from 2."""
-    statements = (statement.split() for statement in f"PZE; TCOA 1; {code}".split(";"))
-    words = list(
-        assemble("\n".join(f"{'':7}{op:8}{''.join(rest)}" for op, *rest in statements)).words.values()
-    )
+    words = list(assemble(on_cards(f"PZE; TCOA 1; {code}")).words.values())
     return [len(words) - 3 << 18 | 3, *words[1:]]
 
 

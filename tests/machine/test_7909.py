@@ -4,30 +4,20 @@ from array import array
 
 import pytest
 
-import emu7094
 from emu7094 import Disks, Machine, Module, Stop, text_to_words
+from tests.machine.programs import addresses, load, order
 
 RECORDS = (4, 2)
 
 
-def order(text):
-    return ",".join(f"{word:o}" for word in text_to_words(text.ljust(12, "0")))
-
-
 def run(machine, source):
-    program = emu7094.assemble(source)
-    for address, word in program.words.items():
-        machine.core[address] = word
-    machine.start(program.start)
+    symbols = load(machine, source)
     assert machine.run(10_000) is Stop.HALT
-    return lambda name, count=1: machine.core[program.symbols[name] : program.symbols[name] + count].tolist()
+    return lambda name, count=1: machine.core[symbols[name] : symbols[name] + count].tolist()
 
 
 @pytest.fixture
 def disks():
-    def addresses(access, track):
-        return [0o67, *(text_to_words(f"{track:04}{record}{access}")[0] for record in range(2))]
-
     return Disks({0: Module.ibm_1302(RECORDS, addresses)})
 
 

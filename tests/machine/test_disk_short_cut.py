@@ -5,8 +5,9 @@ from array import array
 
 import pytest
 
-from emu7094 import Disks, Machine, Module, Stop, assemble, text_to_words
+from emu7094 import Disks, Machine, Module, Stop
 from emu7094._cpu.ibm7631 import ENTRIES
+from tests.machine.programs import addresses, load, order
 
 TRACKS = 7, 8, 7 + ENTRIES  # two of them want the same entry of the table
 DATA = range(1000, 1040)
@@ -30,14 +31,6 @@ RECORD  OCT {record}
 """
 
 
-def addresses(access, track):
-    return [0o67, *(text_to_words(f"{track:04}{record}0")[0] for record in range(2))]
-
-
-def order(text):
-    return ",".join(f"{word:o}" for word in text_to_words(text.ljust(12, "0")))
-
-
 def new_machine(path=None, judging=False):
     disks, machine = Disks({0: Module.ibm_1302((4, 2), addresses)}, path, create=True), Machine()
     machine.add_disks("C", disks)
@@ -51,10 +44,7 @@ def transfer(machine, control, track, record, counts, place=DATA[0], operation=8
     copies = [f"CPYP {place + 5 * n},,{count}" for n, count in enumerate(counts)]
     commands = "\n ".join([f"{control} RECORD", *copies[:-1], copies[-1].replace("CPYP", "CPYD")])
     orders = {"track": order(f"8000{track:04}"), "record": order(f"{operation}00{track:04}{record}")}
-    program = assemble(PROGRAM.format(commands=commands, **orders))
-    for address, word in program.words.items():
-        machine.core[address] = word
-    machine.start(program.start)
+    load(machine, PROGRAM.format(commands=commands, **orders))
     assert machine.run(100) is Stop.HALT
 
 

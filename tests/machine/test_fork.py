@@ -10,19 +10,17 @@ from contextlib import closing
 
 import pytest
 
-from emu7094 import CORE_B, Disks, Error, KeyFrame, Machine, Module, Stop, assemble
+from emu7094 import CORE_B, Disks, Error, KeyFrame, Machine, Module, Stop
 from tests.busy_machine import EVERYTHING, busy_machine, finish
+from tests.machine.programs import load
 
 MODULES = {0: Module.ibm_1302((3,))}
 TIMINGS = pytest.mark.parametrize("timed", [False, True, "authentic"], ids=["instant", "timed", "authentic"])
 
 
 def started(source):
-    machine, program = Machine(), assemble(source)
-    for address, word in program.words.items():
-        machine.core[address] = word
-    machine.start(program.start)
-    return machine, program.symbols
+    machine = Machine()
+    return machine, load(machine, source)
 
 
 @TIMINGS

@@ -5,18 +5,14 @@ import statistics
 
 import pytest
 
-from emu7094 import CORE_B, CYCLE_US, INSTRUCTION_US, Disks, Machine, Module, Stop, assemble, text_to_words
+from emu7094 import CORE_B, CYCLE_US, INSTRUCTION_US, Disks, Machine, Module, Stop, text_to_words
 from emu7094._cpu.table import INSTRUCTIONS, Form
+from tests.machine.programs import load, on_cards
 from tools import cycle_table
 
 
-def load(machine, source):
-    """Statements are parted by semicolons, and a label has a colon. The program starts at 100."""
-    parts = (statement.rpartition(":") for statement in f"ORG 64; {source}".split(";"))
-    program = assemble("\n".join(f"{label.strip():7}{rest.strip()}" for label, _, rest in parts))
-    for address, word in program.words.items():
-        machine.core[address] = word
-    return program.symbols
+def load_at_64(machine, statements):
+    return load(machine, on_cards(f"ORG 64; {statements}"))
 
 
 def authentic():
@@ -64,8 +60,7 @@ def milliseconds(machine):
 def test_cycles_depend_on_the_operands(source, cycles, plain, monkeypatch):
     monkeypatch.setenv("NUMBA_DISABLE_JIT", plain)
     machine = Machine()
-    load(machine, source)
-    machine.start(64)
+    load_at_64(machine, source)
     machine.run(1)
     assert machine.cycles == cycles
 
@@ -102,7 +97,7 @@ def test_the_manuals_table_is_made_from_the_declarations():
 )
 def test_ctsss_delay_loops_take_the_time_that_it_says(source, expected):
     flat, real = Machine(), authentic()
-    load(flat, source), load(real, source)
+    load_at_64(flat, source), load_at_64(real, source)
     assert milliseconds(real) == pytest.approx(expected, abs=0.01)
     milliseconds(flat)
     assert flat.cycles * CYCLE_US / 1000 == pytest.approx(expected, abs=0.01)
@@ -111,9 +106,8 @@ def test_ctsss_delay_loops_take_the_time_that_it_says(source, expected):
 
 def test_the_timer_keeps_true_time_whenever_timing_becomes_authentic():
     machine = Machine()
-    load(machine, "CRQ 0,,255; TRA *-1")
+    load_at_64(machine, "CRQ 0,,255; TRA *-1")
     machine.set_timer(20_000_000)
-    machine.start(64)
     machine.run(1000)
     machine.set_authentic_timing()
     cut, before = machine.fork(), machine.cycles
@@ -127,7 +121,7 @@ def test_the_timer_keeps_true_time_whenever_timing_becomes_authentic():
 def with_drums(source):
     machine = authentic()
     machine.add_drums("G")
-    load(machine, source)
+    load_at_64(machine, source)
     return machine
 
 
@@ -149,7 +143,7 @@ def on_disk(module, words):
     """A machine that seeks and then reads. Gives a function of the two orders, which returns the time."""
     machine = authentic()
     machine.add_disks("C", Disks({0: module}))
-    symbols = load(
+    symbols = load_at_64(
         machine,
         f"RSCC C; ENB M; TRA *; M: PZE 4; C: CTL O; WTR *; R: LIPT *+1; CTLR O+2;"
         f"OCT {0o50 << 30 | words << 18 | CORE_B:o}; TWT 0; O: BSS 4; ORG 15; HTR *; ORG 39; TCH R",
@@ -189,12 +183,11 @@ def test_each_typewriter_prints_at_its_own_rate():
     first, second = control.dial(5), control.dial(6)
     second.set_rate(5)
     letters = ";".join(["OCT 017501750175"] * 10)
-    load(
+    load_at_64(
         machine,
         f"RSCE C; TRA *; C: CTLWN; CPYD X,,11; CTLWN; CPYD Y,,3; TWT 0;"
         f"Y: OCT 200600060175,017501750175,017501750175; X: OCT 200500360175; {letters}",
     )
-    machine.start(64)
     machine.run(until=round(1.01e6 / INSTRUCTION_US))
     assert (first.read(), first.is_printing) == ("A" * 15, True)
     assert (second.read(), second.is_printing) == ("A" * 5, True)

@@ -8,7 +8,7 @@ import pytest
 from emu7094 import Machine
 
 TRIES = 1500
-SIGN, MAGNITUDE, FRACTION = 1 << 35, (1 << 35) - 1, (1 << 27) - 1
+MAGNITUDE, FRACTION = (1 << 35) - 1, (1 << 27) - 1
 Y = 0o200
 
 

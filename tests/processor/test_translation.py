@@ -14,6 +14,7 @@ from emu7094._cpu.memory import remap
 from emu7094._cpu.state import ADDRESS, WORD
 from emu7094._cpu.table import INSTRUCTIONS, Form
 from emu7094._cpu.traps import ENABLE_TIMER, TIMER
+from tests.machine.programs import load
 
 SEEDS = int(os.environ.get("SEEDS", 16))
 BY_NAME = {instruction.mnemonic: instruction for instruction in INSTRUCTIONS}
@@ -31,10 +32,7 @@ def forked(machine, setting, monkeypatch):
 
 
 def loaded(source):
-    program, machine = assemble(source), Machine()
-    for address, word in program.words.items():
-        machine.core[address] = word
-    machine.start(program.start)
+    load(machine := Machine(), source)
     return machine
 
 
