@@ -5,29 +5,25 @@ import string
 from datetime import datetime
 
 import pytest
-from hypothesis import given, settings
+from hypothesis import given
 from hypothesis import strategies as st
 
 from ctss import FileError
 from ctss._disk import codes, text
 from ctss._disk.names import FileName
 from ctss._disk.orders import FileOrders
-from ctss._disk.transfer import from_host, to_host, to_kept
+from ctss._disk.transfer import to_host, to_kept
 from ctss._supervisor import private
 from emu7094 import text_to_words
+from tests.disk.conftest import NAME, put, seeded
 
-NAME, MEMO, MAILBOX = FileName("SOME", "TEXT"), FileName("A", "(MEMO)"), FileName("MAIL", "BOX")
-seeded = settings(derandomize=True, database=None, deadline=None, max_examples=150)
+MEMO, MAILBOX = FileName("A", "(MEMO)"), FileName("MAIL", "BOX")
 PRINTING = string.ascii_letters + string.digits + string.punctuation + " "
 #: The second has only what looks alike in six bits and in twelve.
 lines = st.text(PRINTING + "\t\b\f", max_size=40) | st.text("015AZ", max_size=12)
 documents = st.lists(lines.filter(lambda line: line != " "), min_size=1, max_size=5).map(
     lambda lines: "".join(f"{line}\n" for line in lines)
 )
-
-
-def put(content, name=NAME, kind=None, old=()):
-    return from_host(content, name, "some.text", kind, old)
 
 
 def six_bit(*lines):

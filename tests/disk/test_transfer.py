@@ -1,24 +1,18 @@
 import pytest
-from hypothesis import given, settings
+from hypothesis import given
 from hypothesis import strategies as st
 
 from ctss import FileError
 from ctss._disk import accounts
 from ctss._disk.names import FileName
-from ctss._disk.transfer import from_host, to_host
-
-NAME = FileName("SOME", "TEXT")
-seeded = settings(derandomize=True, database=None, deadline=None, max_examples=150)
-
-
-def put(content, kind=None, name=NAME):
-    return from_host(content, name, "some.text", kind)
+from ctss._disk.transfer import to_host
+from tests.disk.conftest import NAME, put, seeded
 
 
 @seeded
 @given(st.binary(max_size=50))
 def test_any_bytes_come_back(data):
-    assert to_host(put(data, "binary"), NAME) == data
+    assert to_host(put(data, kind="binary"), NAME) == data
 
 
 @seeded
@@ -34,7 +28,7 @@ def test_any_words_come_back(words):
 )
 def test_any_text_comes_back(lines, kind):
     text = "".join(f"{line}\n" for line in lines)
-    assert to_host(put(text, kind), NAME) == text
+    assert to_host(put(text, kind=kind), NAME) == text
 
 
 @pytest.mark.parametrize(

@@ -2,14 +2,11 @@
 
 import re
 import textwrap
-from pathlib import Path
 
 import pytest
 
 from ctss._eliza.bare import BareEliza
 from ctss._scripts.script import read_script
-
-SHARED = Path(__file__).resolve().parents[3] / "shared"
 
 
 class Eliza(BareEliza):
@@ -45,12 +42,5 @@ def play_file():
 
 
 @pytest.fixture
-def shared_folder():
-    if not SHARED.is_dir():
-        pytest.skip("other people's scripts and transcripts are not in ../shared")
-    return SHARED
-
-
-@pytest.fixture
-def published(shared_folder, play_file):
-    return lambda name: play_file(shared_folder / "scripts" / name)
+def published(shared, play_file):
+    return lambda name: play_file(shared / "scripts" / name)

@@ -17,16 +17,16 @@ def evened(reply):
 
 
 @pytest.mark.parametrize("name", ["cacm", "features"])
-def test_transcript(shared_folder, published, name):
-    transcript = json.loads((shared_folder / "transcripts" / f"eliza1966-{name}.json").read_text())
+def test_transcript(shared, published, name):
+    transcript = json.loads((shared / "transcripts" / f"eliza1966-{name}.json").read_text())
     eliza = published(transcript["script"])
     assert evened(eliza.greeting) == evened(transcript["greeting"])
     for turn in transcript["turns"]:
         assert evened(eliza.type(turn["say"])) == evened(turn["reply"]), turn["say"]
 
 
-def test_conversation_on_the_doctor_page(shared_folder, published):
-    [page] = (shared_folder / "seeds").glob("002*")
+def test_conversation_on_the_doctor_page(shared, published):
+    [page] = (shared / "seeds").glob("002*")
     listing = re.search(r'<pre class="fanfold-listing">(.*?)</pre>', page.read_text("utf-8"), re.DOTALL)[1]
     lines = [line.strip() for line in html.unescape(listing).splitlines()]
     eliza = published(DOCTOR)
@@ -59,8 +59,8 @@ def test_french_script_leaves_half_the_cells_free(published):
 
 
 @pytest.mark.parametrize("name", ["tape.100", "tape.200", "tape-102.txt"])
-def test_tapes_play_with_no_mending_on_the_host(shared_folder, name):
-    lines = (shared_folder / "scripts" / name).read_text().splitlines()
+def test_tapes_play_with_no_mending_on_the_host(shared, name):
+    lines = (shared / "scripts" / name).read_text().splitlines()
     cards = [card for line in lines if line[:1] != ";" for card in re.findall(r".{1,79}(?:\s|$)", line)]
     eliza = BareEliza(cards)
     assert eliza.greeting.startswith("HOW DO YOU DO.")

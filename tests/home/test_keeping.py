@@ -1,7 +1,5 @@
 """What is acknowledged is kept, and each person's work is their own."""
 
-import csv
-import io
 import shlex
 import subprocess
 import sys
@@ -18,12 +16,9 @@ from ctss._home.storage import Storage
 from ctss._line import State
 from emu7094 import MediaError
 from emu7094._media.store import Store
+from tests.home.conftest import table
 
 unix = pytest.mark.skipif(sys.platform == "win32", reason="files' modes: Windows has none")
-
-
-def table(result):
-    return list(csv.DictReader(io.StringIO(result.stdout.removeprefix("\ufeff"))))
 
 
 def edit(line, name, text):

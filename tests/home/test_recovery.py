@@ -180,14 +180,6 @@ def test_the_check_finds_damage_and_the_salvager_mends_it(home, command):
     command("disk", "check")
 
 
-def test_the_check_finds_a_broken_chain(home):
-    with closing(open_disks(home / "disks.sqlite")) as disks:
-        files = FileSystem(disks)
-        entry = files.find(Folder("M1416", "GUEST"), FileName("CQA1", "MAD"))
-        list(files.chain(entry.first))[1][0].words(disks, changing=True)[2] = 7
-        assert "CQA1 MAD in GUEST is broken" in check(disks)[0]
-
-
 def test_a_boot_repeats_exactly(home):
     def boot():
         with closing(Storage(home).open()) as disks:

@@ -1,15 +1,9 @@
 """A teacher's round: accounts from a roster, files out, work in, and a backup while people are on."""
 
-import csv
-import io
-
 import pytest
 
 import ctss
-
-
-def table(result):
-    return list(csv.DictReader(io.StringIO(result.stdout.removeprefix("\ufeff"))))
+from tests.home.conftest import table
 
 
 def test_from_the_roster_to_the_collected_work(system, invoke, tmp_path):

@@ -1,8 +1,6 @@
 """Random sequences of commands, against a model of which files should exist."""
 
 import copy
-import csv
-import io
 import json
 import random
 import shutil
@@ -15,8 +13,19 @@ from ctss._disk.names import from_host_name
 from ctss._disk.text import to_text
 from ctss._home.ownership import connect
 from ctss._home.roster.members import members
+from tests.home.conftest import table
 
 USERS = ("ann", "bob")
+
+
+def source(chance):
+    return f"{'':11}PRINT COMMENT ${chance.randrange(10**6)}$\n{'':11}END OF PROGRAM\n"
+
+
+def write(path, text):
+    path.parent.mkdir(exist_ok=True)
+    path.write_text(text)
+    return path
 
 
 class Model:
@@ -29,13 +38,6 @@ class Model:
 
     def _state(self):
         return copy.deepcopy((self.files, self.accounts, self.built))
-
-    def _source(self, path):
-        path.parent.mkdir(exist_ok=True)
-        path.write_text(
-            text := f"{'':11}PRINT COMMENT ${self.chance.randrange(10**6)}$\n{'':11}END OF PROGRAM\n"
-        )
-        return text
 
     def _replacing_the_disks(self, *arguments, state):
         before = set(self.home.glob("kept/*.sqlite"))
@@ -63,7 +65,7 @@ class Model:
 
     def put(self, user):
         name = self.chance.choice(["X", "Y"])
-        text = self._source(path := self.home.with_name(f"{name}.mad"))
+        path = write(self.home.with_name(f"{name}.mad"), text := source(self.chance))
         self.invoke("put", user, path, status=int(user not in self.accounts))
         if user in self.accounts:
             self.files[user][name] = text
@@ -71,7 +73,7 @@ class Model:
     def build(self, user):
         shutil.rmtree(folder := self.home.with_name(user), ignore_errors=True)
         name = self.chance.choice(["A", "B"])
-        text = self._source(folder / f"{name}.mad")
+        write(folder / f"{name}.mad", text := source(self.chance))
         self.invoke("build", folder)
         self.accounts.add(user)
         self.files.setdefault(user, {}).pop(self.built.get(user), None)
@@ -152,13 +154,8 @@ class Lesson:
         self.passwords, self.files, self.replaced, self.members = {}, {}, set(), {}
         self.server = serve()
 
-    def _text(self):
-        return f"{'':11}PRINT COMMENT ${self.chance.randrange(10**6)}$\n{'':11}END OF PROGRAM\n"
-
     def _write(self, name, text):
-        (path := self.home.parent / name).parent.mkdir(exist_ok=True)
-        path.write_text(text)
-        return path
+        return write(self.home.parent / name, text)
 
     def _store(self, user, name, text):
         self.replaced |= {self.files.get((user, name))} - {None}
@@ -180,7 +177,7 @@ class Lesson:
         self.invoke("user", "password", user, self.passwords[user])
 
     def put(self):
-        self.invoke("put", user := self._user(), self._write("task.mad", text := self._text()))
+        self.invoke("put", user := self._user(), self._write("task.mad", text := source(self.chance)))
         self._store(user, "task.mad", text)
 
     def edit(self):
@@ -195,18 +192,18 @@ class Lesson:
         marks = [f"{len(self.members)}{letter}" for letter in "ab"]
         rosters = [self._write(f"{m}.csv", f"ID,Name\n1,Ann Lee\n2,Bo X{m}\n3,Cy X{m}\n") for m in marks]
         for result in self._at_once(*(("roster", "add", path) for path in rosters)):
-            for row in csv.DictReader(io.StringIO(result.stdout)):
+            for row in table(result):
                 account = row["account"].removeprefix("'")
                 assert account not in self.passwords
                 self.passwords[account] = self.members[account] = row["password"]
 
     def give(self):
-        self.invoke("roster", "give", self._write("task.mad", text := self._text()), "--replace")
+        self.invoke("roster", "give", self._write("task.mad", text := source(self.chance)), "--replace")
         for user in self.members:
             self._store(user, "task.mad", text)
 
     def build_twice_at_once(self):
-        user, texts = self._user(), [self._text(), self._text()]
+        user, texts = self._user(), [source(self.chance), source(self.chance)]
         sources = [self._write(f"{self.chance.random()}/main.mad", text) for text in texts]
         self._at_once(*(("build", path, "--user", user) for path in sources))
         last = self.invoke("get", user, "main.mad").stdout

@@ -5,8 +5,6 @@ import pytest
 from ctss._scripts.problems import FaultyScript
 from ctss._scripts.script import parse_script
 
-CHECKOUT = Path(__file__).resolve().parents[2]
-
 
 def check_script(data, name):
     """Every error and warning, whether or not the script can be played."""
@@ -17,16 +15,8 @@ def check_script(data, name):
 
 
 @pytest.fixture(scope="session")
-def shared_folder():
-    folder = CHECKOUT.parent / "shared"
-    if not (folder / "scripts").is_dir():
-        pytest.skip("needs other people's scripts, in ../shared")
-    return folder
-
-
-@pytest.fixture(scope="session")
 def checkout():
-    return CHECKOUT
+    return Path(__file__).resolve().parents[2]
 
 
 @pytest.fixture(scope="session")

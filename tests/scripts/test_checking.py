@@ -1,9 +1,9 @@
 """The checker, and `ctss script`."""
 
-import pytest
-from click.testing import CliRunner
+from functools import partial
 
-from ctss._cli import main
+import pytest
+
 from ctss._errors import ScriptError
 from ctss._scripts.script import parse_script
 from tests.scripts.conftest import check_script
@@ -179,47 +179,33 @@ def test_every_faulty_entry_is_reported_but_the_message_stays_short():
     ],
     ids=lambda value: str(value)[:20],
 )
-def test_check_command(tmp_path, text, options, status, output):
+def test_check_command(invoke, tmp_path, text, options, status, output):
     (tmp_path / "mine.txt").write_text(TOP + text)
-    result = CliRunner().invoke(main, ["script", "check", str(tmp_path / "mine.txt"), *options])
-    assert result.exit_code == status
-    assert output in result.stdout
+    assert output in invoke("script", "check", tmp_path / "mine.txt", *options, status=status).stdout
 
 
-def test_a_form_that_needs_the_1966_program_has_no_errors_unless_the_other_is_named():
-    def check(*options):
-        return CliRunner().invoke(main, ["script", "check", "-", "--strict", *options], input="s/my/your/g")
-
-    assert (check().exit_code, check().stdout) == (
-        0,
-        "- can be played by the 1966 ELIZA only: no errors, no warnings.\n",
-    )
-    assert (check("--version", "1965").exit_code, check("--version", "1965").stdout[:16]) == (
-        1,
-        "-, line 1: error",
-    )
+def test_a_form_that_needs_the_1966_program_has_no_errors_unless_the_other_is_named(invoke):
+    check = partial(invoke, "script", "check", "-", "--strict", typing="s/my/your/g")
+    assert check().stdout == "- can be played by the 1966 ELIZA only: no errors, no warnings.\n"
+    assert check("--version", "1965", status=1).stdout.startswith("-, line 1: error")
 
 
-def test_a_number_names_an_installed_script(home):
-    result = CliRunner().invoke(main, ["script", "check", "200", "--version", "1965"])
+def test_a_number_names_an_installed_script(home, invoke):
+    result = invoke("script", "check", "200", "--version", "1965")
     assert "(NEWKEY) is printed instead of obeyed" in result.stdout
     assert "200 can be played" in result.stdout
-    assert (
-        "no script 7. Choose from 100, 200, 300" in CliRunner().invoke(main, ["script", "cards", "7"]).stderr
-    )
+    assert "no script 7. Choose from 100, 200, 300" in invoke("script", "cards", "7", status=1).stderr
 
 
-def test_with_no_ctss_only_our_script_has_a_number():
-    assert "300 can be played" in CliRunner().invoke(main, ["script", "check", "300"]).stdout
-    assert "There is no script 200" in CliRunner().invoke(main, ["script", "check", "200"]).stderr
+def test_with_no_ctss_only_our_script_has_a_number(invoke):
+    assert "300 can be played" in invoke("script", "check", "300").stdout
+    assert "There is no script 200" in invoke("script", "check", "200", status=1).stderr
 
 
-def test_check_command_on_a_folder(tmp_path):
-    result = CliRunner().invoke(main, ["script", "check", str(tmp_path)])
-    assert result.exit_code == 1
-    assert "Cannot read the script" in result.stderr
+def test_check_command_on_a_folder(invoke, tmp_path):
+    assert "Cannot read the script" in invoke("script", "check", tmp_path, status=1).stderr
 
 
-def test_cards_command_reads_a_pipe():
-    result = CliRunner().invoke(main, ["script", "cards", "-"], input=TOP.lower())
+def test_cards_command_reads_a_pipe(invoke):
+    result = invoke("script", "cards", "-", typing=TOP.lower())
     assert result.stdout == "(HELLO)\n(NONE\n  ((0)\n    (GO AHEAD)))\n()\n"

@@ -19,8 +19,8 @@ from tests.scripts.conftest import check_script
         ("marker-words.txt", "swap salt pepper", "PEPPER THEN SALT", 0),
     ],
 )
-def test_the_reported_scripts(shared_folder, play, name, typed, reply, warnings):
-    script = read_script(shared_folder / "inputs/reported" / name)
+def test_the_reported_scripts(shared, play, name, typed, reply, warnings):
+    script = read_script(shared / "inputs/reported" / name)
     assert (play(script)(typed), len(script.warnings(1966))) == (reply, warnings)
 
 

@@ -37,8 +37,8 @@ def test_it_uses_every_kind_of_answer(ours):
 
 
 @pytest.mark.parametrize("name", ["doctor-1966-cacm.txt", "tape.100", "tape-102.txt"])
-def test_it_is_as_rich_as_doctor_and_has_none_of_its_sentences(shared_folder, ours, name):
-    doctor = read_script(shared_folder / "scripts" / name)
+def test_it_is_as_rich_as_doctor_and_has_none_of_its_sentences(shared, ours, name):
+    doctor = read_script(shared / "scripts" / name)
     assert sentences(ours) & sentences(doctor) == set()
     assert len(sentences(ours)) >= len(sentences(doctor))
     assert sum(entry.is_keyword for entry in ours.entries) >= sum(

@@ -139,20 +139,20 @@ def test_a_file_that_cannot_be_read(tmp_path):
 
 
 @pytest.mark.parametrize("name", PUBLISHED)
-def test_published_scripts_load(shared_folder, play, name):
-    script = read_script(shared_folder / "scripts" / name)
+def test_published_scripts_load(shared, play, name):
+    script = read_script(shared / "scripts" / name)
     assert_punchable(script)
     assert play(script).greeting.replace(" ", "") == "".join(script.greeting.words)
 
 
-def test_the_misplaced_list_of_tape_102_is_a_warning(shared_folder):
-    script = read_script(shared_folder / "scripts/tape-102.txt")
+def test_the_misplaced_list_of_tape_102_is_a_warning(shared):
+    script = read_script(shared / "scripts/tape-102.txt")
     assert [problem.line for problem in script.warnings(1966)] == [48]
     assert "DON'T" not in script.by_word
 
 
-def test_typed_french_meets_the_french_script(shared_folder, play):
-    script = read_script(shared_folder / "scripts/doctor-french.txt")
+def test_typed_french_meets_the_french_script(shared, play):
+    script = read_script(shared / "scripts/doctor-french.txt")
     reply = play(script)("d\u00e9sol\u00e9 !")
     assert f"({reply})" == str(script.by_word["DESOLE"].rules[0].answers[0])
 

@@ -77,8 +77,8 @@ def test_replies_are_those_that_substitution_would_give(gardener):
         assert words(gardener(line)) == words(substituted(line)), line
 
 
-def test_the_sample_conversation_of_the_textbook(shared_folder, play):
-    book = next((shared_folder / "seeds").glob("000*")).read_text("utf-8")
+def test_the_sample_conversation_of_the_textbook(shared, play):
+    book = next((shared / "seeds").glob("000*")).read_text("utf-8")
     script = parse_script("\n".join(re.findall(r"^/.* => /.*$", book, re.MULTILINE)), "book")
     sample = [line for line in book.split("conversational behavior.")[1].splitlines() if line.strip()]
     say = play(script)

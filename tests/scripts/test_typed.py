@@ -14,8 +14,8 @@ seeded = settings(derandomize=True, deadline=None, database=None, max_examples=2
 typing = st.text(st.characters() | st.sampled_from("ab 1.,'-?!:;()+*\"#@"), max_size=60)
 
 
-def test_the_shared_cases(shared_folder):
-    cases = json.loads((shared_folder / "inputs/typed-lines.json").read_text("utf-8"))["cases"]
+def test_the_shared_cases(shared):
+    cases = json.loads((shared / "inputs/typed-lines.json").read_text("utf-8"))["cases"]
     assert [clean(case["typed"]) for case in cases] == [(case["clean"], None) for case in cases]
 
 
