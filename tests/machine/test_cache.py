@@ -90,7 +90,7 @@ def test_a_start_waits_for_another_that_is_loading(compiles, monkeypatch):
     compiles()
     (mark := CodeCache().core_file.with_name("other.loading")).touch()
     monkeypatch.setattr("time.sleep", lambda _: mark.unlink())
-    assert compiles() == 1
+    assert compiles() == 1 and not mark.exists()
 
 
 def test_a_core_that_cannot_be_loaded_ends_only_one_start(compiles, monkeypatch):

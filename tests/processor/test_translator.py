@@ -75,12 +75,14 @@ def test_a_small_loop_is_translated_for_every_machine_and_for_later_processes(py
 
 def test_a_large_loop_is_translated_in_the_background(python):
     code = """
-        machine = looping(300)
-        print(share(machine, 28_000_000))
-        native._load().background.wait()
+        machine, background = looping(300), native._load().background
+        while not background._process and machine.instructions < 28_000_000:
+            machine.run(10_000)  # at most one sample, so that the background cannot finish unseen
+        print(machine._cpu.translated)
+        background.wait()
         print(share(machine, 5_000_000) > 0.8)
     """
-    assert python(code) == ["0.0", "True"]
+    assert python(code) == ["0", "True"]
 
 
 def test_a_loop_is_sampled_all_over_whatever_its_length(python):

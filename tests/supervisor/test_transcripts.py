@@ -53,7 +53,7 @@ def evened(reply):
 
 
 @each("eliza1966-*.json")
-@pytest.mark.parametrize("where", ["ctss", "stand-alone"])
+@pytest.mark.parametrize("where", [pytest.param("ctss", marks=pytest.mark.ctss), "stand-alone"])
 def test_ours(request, shared, transcript, where):
     system = request.getfixturevalue("system") if where == "ctss" else ctss.System()
     with system.eliza(shared / "scripts" / transcript["script"], version=1966) as doctor:
