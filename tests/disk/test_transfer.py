@@ -10,8 +10,9 @@ from tests.disk.conftest import NAME, put, seeded
 
 
 @seeded
-@given(st.binary(max_size=50))
+@given(st.binary(max_size=50).filter(lambda data: b"CTSS-WORDS " not in data))
 def test_any_bytes_come_back(data):
+    """But for words in octal, which go in as words even then. Hypothesis finds that heading in the source."""
     assert to_host(put(data, kind="binary"), NAME) == data
 
 
