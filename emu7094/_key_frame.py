@@ -5,6 +5,7 @@ core that differ. Those are kept beside the pickle, for they are slow to compres
 """
 
 import copy
+import copyreg
 import ctypes
 import io
 import marshal
@@ -34,7 +35,9 @@ class KeyFrame(Generic[_Whole]):
 
     @cached_property
     def _survey(self) -> "_Survey":
-        return _Survey(copy.deepcopy(self._original))  # the first fork settles what they all share
+        survey = _Survey(copy.deepcopy(self._original))  # the first fork settles what they all share
+        first: _Survey = vars(self).setdefault("_survey", survey)  # another thread may have made one
+        return first
 
     def difference(self, fork: _Whole) -> bytes:
         """It is of use to this key frame alone."""
@@ -86,7 +89,7 @@ def _changed(original: Cpu, registers: bytes, changes: bytes) -> Cpu:
 
 class _Pickler(pickle.Pickler):
     def __init__(self, file: io.BytesIO, survey: _Survey) -> None:
-        self.dispatch_table = {Cpu: survey.reduce_cpu}
+        self.dispatch_table = copyreg.dispatch_table | {Cpu: survey.reduce_cpu}
         self._number, self.changes = survey.numbers.get, list[pickle.PickleBuffer]()
         super().__init__(file, 5, buffer_callback=self.changes.append)
 
