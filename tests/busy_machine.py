@@ -81,12 +81,11 @@ def busy_machine(timed=False):
     machine.tape("A1").mount(Tape([Record.from_words([1, 2, 3, 4, 5]), None]))
     machine.tape("B3").mount(Tape())
     machine.reader.feed(["A CARD", "ANOTHER"])
-    machine.set_timer(100_000 if timed else 70)
     if timed == "authentic":
         machine.set_authentic_timing()
-        machine.set_timer(100_000)
     elif timed:
         machine.set_device_timing()
+    machine.set_timer(100_000 if timed else 70)
     for address, word in EVERYTHING.words.items():
         machine.core[address] = word
     machine.start(EVERYTHING.start)

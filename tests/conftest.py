@@ -171,7 +171,7 @@ def digits(monkeypatch):
 def serve():
     """Starts a server on whatever CTSS_HOME holds."""
     with ExitStack() as stack:
-        yield lambda *options: Server(stack, *options)
+        yield lambda *options, web=False: Server(stack, *options, *([] if web else ["--no-web"]))
 
 
 @pytest.fixture

@@ -1,5 +1,6 @@
-"""A `ctss serve` of the test's own, and callers for it."""
+"""A `ctss serve` of the test's own, callers for it, and what it keeps."""
 
+import csv
 import os
 import re
 import subprocess
@@ -9,11 +10,16 @@ from pathlib import Path
 from tools.caller import Caller
 
 
+def logged_turns(folder):
+    with (folder / "turns.csv").open(encoding="utf-8-sig", newline="") as file:
+        return list(csv.DictReader(file))
+
+
 class Server:
     def __init__(self, stack, *options):
         self._stack = stack
         self.process = subprocess.Popen(
-            [sys.executable, "-m", "ctss", "serve", "--port", "0", "--no-web", *options],
+            [sys.executable, "-m", "ctss", "serve", "--port", "0", *options],
             stdout=subprocess.PIPE,
             stderr=subprocess.PIPE,
             text=True,
@@ -23,7 +29,7 @@ class Server:
         stack.callback(self.process.kill)
         ready = self.process.stdout.readline()
         assert ready, self.process.stderr.read()
-        self.port = int(re.search(r"telnet \S+ (\d+)", ready)[1])
+        self.port = int(re.match(r"Ready: telnet \S+ (\d+)", ready)[1])
 
     def call(self):
         caller = Caller(self.port)

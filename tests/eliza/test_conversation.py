@@ -1,18 +1,17 @@
 import json
 import re
+from functools import partial
 
 import pytest
 
 import ctss
 
 
-@pytest.fixture(params=["stand-alone", 1965, 1966])
-def start(request):
+@pytest.fixture
+def start(where):
     """Starts conversations with each of the three ELIZAs."""
-    if request.param == "stand-alone":
-        return ctss.System().eliza
-    system = request.getfixturevalue("system")
-    return lambda script=None: system.eliza(script, version=request.param)
+    system, version = where
+    return partial(system.eliza, version=version)
 
 
 @pytest.fixture

@@ -35,7 +35,7 @@ def story(doctor, number):
 
 
 def last(pattern, told):
-    return "".join([None, *re.findall(pattern, told)][-1].split())
+    return "".join(re.findall(pattern, told)[-1].split())
 
 
 def is_quoted(quoted, words):

@@ -35,14 +35,6 @@ FORMAT_1 = {
 }
 
 
-@pytest.fixture(params=["stand-alone", 1965, 1966])
-def where(request):
-    """A system, and the version to ask it for."""
-    if request.param == "stand-alone":
-        return ctss.System(), 1966
-    return request.getfixturevalue("system"), request.param
-
-
 @pytest.fixture
 def doctor(where):
     system, version = where

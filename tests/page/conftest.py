@@ -18,9 +18,8 @@ from ctss._server.site import Site
 from ctss._server.web import serve_web
 from tools._sites import NO_PYODIDE, PYODIDE, QUIET, FileServer, chromium
 
-from .browsers import Chromium, Firefox
+from .browsers import PATIENCE, Chromium, Firefox
 
-PATIENCE = 60  # seconds
 ASKING = ("confirm", "beforeunload")
 
 

@@ -1,12 +1,12 @@
 """The page's main paths, in Chromium and in Firefox, on a server and on a published site."""
 
 import asyncio
-import csv
 import json
 import threading
 
 from ctss._server import page_socket
 from ctss._server.transcripts import Transcripts
+from tests.serving import logged_turns
 
 #: A line that was lost or doubled would put the count out.
 COUNTER = "(HI) (NONE ((0) (FIRST 1) (SECOND 1) (THIRD 1) (FOURTH 1) (FIFTH 1) (SIXTH 1)))"
@@ -51,8 +51,7 @@ def test_the_server_restarts_under_an_open_page(open_site, visit, monkeypatch, t
     page.see("#line:focus", "d e")
     page.type("\n")
     page.see(".reply", "FIRST A", "SECOND B", "THIRD C", "FOURTH D E")
-    with (tmp_path / "kept" / "turns.csv").open(encoding="utf-8-sig") as table:
-        rows = list(csv.DictReader(table))
+    rows = logged_turns(tmp_path / "kept")
     assert [row["reply"] for row in rows] == ["FIRST A", "SECOND B", "THIRD C", "FOURTH D E"]
     assert len({row["conversation"] for row in rows}) == 1
 
@@ -60,8 +59,7 @@ def test_the_server_restarts_under_an_open_page(open_site, visit, monkeypatch, t
     page.see("#line:focus", "d e")
     page.type("\n")
     page.see(".branch ~ .reply", "FOURTH D E")
-    with (tmp_path / "kept" / "turns.csv").open(encoding="utf-8-sig") as table:
-        [again] = list(csv.DictReader(table))[len(rows) :]
+    [again] = logged_turns(tmp_path / "kept")[len(rows) :]
     assert (again["reply"], again["parent"]) == ("FOURTH D E", rows[0]["conversation"])
 
 

@@ -1,6 +1,5 @@
 """Behind a proxy: public addresses, limits for each address, transcripts and the log."""
 
-import csv
 import json
 import logging
 from ipaddress import ip_network
@@ -13,6 +12,7 @@ from ctss._page import eliza_session
 from ctss._server.addresses import PublicUrl, visitor_address
 from ctss._server.limits import Limits
 from ctss._server.transcripts import Transcripts
+from tests.serving import logged_turns
 
 URL = PublicUrl.parse("https://School.example/fun/eliza")
 LOOPBACK = (ip_network("127.0.0.1"),)
@@ -102,14 +102,12 @@ def test_one_address_cannot_take_every_line_and_its_loop_is_stopped(system, open
         pass
     first.wait_for("state", state="command")
     assert "QUIT" in "".join(first.paper("printed"))
-    site.close()
 
 
 @pytest.mark.parametrize("mode", ["is_kiosk", "is_eliza_only"])
 def test_eliza_alone_has_no_plain_line(system, open_site, mode):
     site = open_site(system._service, **{mode: True})
     assert "ELIZA alone" in site.call().ask("dial")["error"]
-    site.close()
 
 
 def test_a_replay_is_checked_and_bounded(site, monkeypatch):
@@ -138,7 +136,8 @@ def test_transcripts_are_kept_only_on_request_and_after_a_warning(open_site, tmp
         [turn.say for turn in ctss.System().resume(path).turns] for path in tmp_path.glob("kept/*.json")
     )
     assert saved == [["=one", "other"], ["=one", "two"]]
-    with (tmp_path / "kept" / "turns.csv").open(encoding="utf-8-sig", newline="") as file:
-        rows = [(row["conversation"] == first["transcript"], row["say"]) for row in csv.DictReader(file)]
+    rows = [
+        (row["conversation"] == first["transcript"], row["say"]) for row in logged_turns(tmp_path / "kept")
+    ]
     assert rows == [(True, "'=one"), (True, "'two"), (False, "'other")]
     assert json.loads((tmp_path / "kept" / f"{first['transcript']}.json").read_text())["format"] == 3

@@ -69,9 +69,7 @@ def test_it_plays_to_the_end_on_a_phone_and_gives_the_keyboard_back(site, sessio
 def test_a_loop_that_prints_nothing_has_a_card_that_leads_to_its_cause(ctss_site, session, monkeypatch):
     monkeypatch.setattr("ctss._eliza.original.Original.most_work", 3_000_000)
     page = session(ctss_site)
-    page.locator("#start-script").select_option(
-        label=page.locator("#start-script option", has_text="200").inner_text()
-    )
+    page.locator("#start-script").select_option("200")
     start(page)
     say_with_digits(page, "I am 7 today").click()
     page.get_by_role("button", name="Watch it think").click()

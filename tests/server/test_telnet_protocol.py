@@ -14,7 +14,7 @@ STREAM = b"a\r\nb\r\0c\rd\n\xff\xfd\x01e\xff\xfa\x18junk\r\xff\xf0f\r\xff\xfb\x1
 @given(st.sets(st.integers(1, len(STREAM) - 1)))
 def test_it_does_not_matter_where_reads_end(cuts):
     telnet, edges = Telnet(), [0, *sorted(cuts), len(STREAM)]
-    pieces = [telnet.receive(STREAM[start:end]) for start, end in zip(edges, edges[1:], strict=False)]  # noqa: RUF007
+    pieces = [telnet.receive(STREAM[start:end]) for start, end in pairwise(edges)]
     assert b"".join(keys for keys, _ in pieces) == b"a\nb\nc\nd\nef\n\x03\n\n"
     assert b"".join(answer for _, answer in pieces) == b"\xff\xfe\x1f"
     assert telnet.echoing

@@ -1,20 +1,15 @@
 """What a server keeps of conversations. Needs no CTSS."""
 
-import csv
 import json
 import sys
 
 from ctss._eliza.record import Record, Turn
 from ctss._server.transcripts import Transcript, Transcripts
+from tests.serving import logged_turns
 
 
 def record(*lines):
     return Record(1966, "mine.txt", turns=[Turn(f"I say {line}", "GO ON") for line in lines])
-
-
-def rows(folder):
-    with (folder / "turns.csv").open(encoding="utf-8-sig", newline="") as file:
-        return list(csv.DictReader(file))
 
 
 def test_each_line_is_logged_once_with_its_parent(tmp_path):
@@ -28,12 +23,14 @@ def test_each_line_is_logged_once_with_its_parent(tmp_path):
     for lines in ("xyabcd", "xyabcde"):
         Transcript(Transcripts(tmp_path), second).keep(record(*lines))  # on other servers
     transcript.keep(record(*"xyabcf"))  # in a second tab
-    assert [(row["conversation"], row["parent"], row["turn"], row["say"][-1]) for row in rows(tmp_path)] == [
+    assert [
+        (row["conversation"], row["parent"], row["turn"], row["say"][-1]) for row in logged_turns(tmp_path)
+    ] == [
         *[(first, "", "3", "a"), (first, "", "4", "b"), (first, "", "5", "c")],
         *[(second, first, "5", "c"), (second, first, "6", "d"), (second, first, "7", "e")],
         (transcript.name, second, "6", "f"),
     ]
-    assert {(row["version"], row["script"]) for row in rows(tmp_path)} == {("1966", "mine.txt")}
+    assert {(row["version"], row["script"]) for row in logged_turns(tmp_path)} == {("1966", "mine.txt")}
     for name, lines in ((first, "xyabc"), (second, "xyabcde"), (transcript.name, "xyabcf")):
         assert Record.read(tmp_path / f"{name}.json") == record(*lines)
     assert json.loads((tmp_path / f"{second}.json").read_text())["parent"] == first
@@ -50,7 +47,7 @@ def test_a_line_that_is_sent_again_is_logged_once_and_one_that_is_typed_again_tw
     # Taken back and typed again. The page never hears the new file's name, and sends the line once more.
     [second] = {on_a_new_server(first, "ab", "3") for _ in range(2)}
     on_a_new_server(second, "abc", "4")
-    assert [(row["conversation"], row["parent"], row["say"][-1]) for row in rows(tmp_path)] == [
+    assert [(row["conversation"], row["parent"], row["say"][-1]) for row in logged_turns(tmp_path)] == [
         *[(first, "", "a"), (first, "", "b")],
         *[(second, first, "b"), (second, first, "c")],
     ]
@@ -69,7 +66,7 @@ def test_the_first_releases_table_is_carried_on(tmp_path):
     old = 'eliza-1,2026-01-02 03:04:05,1,"Zoë, hi","A\nB",,0,,,5,0.1\r\n'
     (tmp_path / "turns.csv").write_bytes((heading + old).encode())
     Transcript(Transcripts(tmp_path)).keep(record("a"))
-    assert [(row["say"], row["reply"], row["version"]) for row in rows(tmp_path)] == [
+    assert [(row["say"], row["reply"], row["version"]) for row in logged_turns(tmp_path)] == [
         ("Zoë, hi", "A\nB", ""),
         ("I say a", "GO ON", "1966"),
     ]
