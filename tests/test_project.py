@@ -69,7 +69,9 @@ def examples():
         for n, code in enumerate(
             re.findall(r"```python\n(.*?)```", page.read_text(encoding="utf-8"), re.DOTALL)
         ):
-            yield pytest.param(code, id=f"{page.stem}-{n}")
+            yield pytest.param(
+                code, id=f"{page.stem}-{n}", marks=[pytest.mark.ctss] * ("import ctss" in code)
+            )
 
 
 @pytest.mark.parametrize("code", list(examples()))

@@ -3,7 +3,9 @@ import pytest
 import ctss
 
 
-@pytest.fixture(params=["stand-alone", 1965, 1966])
+@pytest.fixture(
+    params=["stand-alone", *(pytest.param(year, marks=pytest.mark.ctss) for year in (1965, 1966))]
+)
 def where(request):
     """A system, and the version to ask it for."""
     if request.param == "stand-alone":

@@ -16,10 +16,10 @@ EXAMPLE, WITH_DASK = re.findall(
 )
 
 
-@pytest.mark.parametrize("installed", [True, False])
+@pytest.mark.parametrize("where", ["system", "stand-alone"])
 @pytest.mark.parametrize("dask", [False, True])
-def test_the_example(request, tmp_path, installed, dask):
-    if installed:
+def test_the_example(request, tmp_path, where, dask):
+    if where == "system":
         request.getfixturevalue("home")
     functions = EXAMPLE.partition("if __name__")[0]
     (tmp_path / "corpus.py").write_text(functions + WITH_DASK if dask else EXAMPLE)

@@ -24,7 +24,13 @@ LINES = [
 ]
 
 
-@pytest.fixture(params=[(None, 300), (1966, 300), (1965, 100), (1965, 200)], ids=str)
+@pytest.fixture(
+    params=[
+        (None, 300),
+        *(pytest.param(one, marks=pytest.mark.ctss) for one in [(1966, 300), (1965, 100), (1965, 200)]),
+    ],
+    ids=str,
+)
 def doctor(request):
     version, script = request.param
     return (request.getfixturevalue("system") if version else ctss.System()).eliza(script, version=version)

@@ -9,7 +9,13 @@ from ctss._eliza.explain.published import from_report
 from ctss._programs.maps.model import SourceMap
 
 
-@pytest.fixture(params=[("site", 1966), ("ctss_site", 1966), ("ctss_site", 1965)], ids=str)
+@pytest.fixture(
+    params=[
+        ("site", 1966),
+        *(pytest.param(("ctss_site", year), marks=pytest.mark.ctss) for year in (1966, 1965)),
+    ],
+    ids=str,
+)
 def gardener(request, garden):
     site, version = request.param
     caller = request.getfixturevalue(site).call()
