@@ -6,6 +6,7 @@ import re
 import ctss
 from ctss._eliza.cost import Cost
 from ctss._eliza.selection import our_script
+from ctss._server import page_socket
 from ctss._server import web as server
 from ctss._server.addresses import PublicUrl
 from ctss._server.transcripts import Transcripts
@@ -13,6 +14,19 @@ from ctss._server.transcripts import Transcripts
 from .browsers import add_file, expect, saved, say, say_with_digits, start
 
 MARKUP = "<img src=x onerror=alert(1)><script>alert(2)</script>"
+#: Asks with a message of each size in bytes, on one socket. Most of the characters take two bytes.
+ASK_WITH_SIZES = """async sizes => {
+  const socket = new (await import("./static/socket.js")).Socket();
+  await new Promise((onOpen) => socket.connect({ onOpen, onEvent() {}, onClose() {} }));
+  const outcomes = [];
+  for (const size of sizes) {
+    const spare = size - JSON.stringify({ do: "hello", id: 1, padding: "" }).length;
+    const padding = "é".repeat(spare >> 1) + "x".repeat(spare & 1);
+    const asked = socket.ask("hello", { padding });
+    outcomes.push(await asked.then(({ tapes }) => tapes, ({ message }) => message));
+  }
+  return outcomes;
+}"""
 
 
 def test_a_conversation_by_keyboard_is_explained_saved_and_survives_a_reload(site, session, tmp_path):
@@ -90,6 +104,13 @@ def test_two_visitors_at_once(site, session):
     expect(one.locator("#users")).to_have_text("2")
     assert "WALRUS" not in one.content().upper()
     assert "ZEPPELIN" not in other.content().upper()
+
+
+def test_the_page_sends_the_longest_message_that_the_server_takes_and_no_longer(site, session):
+    limit = page_socket.LONGEST_MESSAGE
+    too_long, longest = session(site).evaluate(ASK_WITH_SIZES, [limit, limit - 1])
+    assert "too long for the page to send" in too_long
+    assert longest == [300]
 
 
 def test_markup_stays_text(site, session, garden):
