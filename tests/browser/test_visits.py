@@ -171,8 +171,10 @@ def test_a_visitor_is_told_what_is_happening_or_what_is_wrong(bare_folder, host,
     folder = shutil.copytree(bare_folder, tmp_path / "www" / "a" / "b")
     [python] = folder.glob("*/*.wasm.bin")
     page = browser.new_page(service_workers="block")
+    page.route("**/*.wasm.bin", lambda route: None)  # held back, so that the news stays up
     page.goto(host(folder).url)
     expect(page.locator(".alert.news")).to_contain_text("computer")
+    page.unroute("**/*.wasm.bin")
     for spoil in (lambda: python.write_bytes(gzip.compress(b"not WebAssembly")), python.unlink):
         spoil()
         page.goto(host(folder).url)

@@ -33,13 +33,14 @@ def test_pages_and_cards_while_people_are_on(source, system, invoke, tmp_path):
     punching = ("rquest dpunch primes madtrn", "rquest bpunch hello bss", "rquest 7punch hello bss")
     request(system, "guest", "mad hello", "rquest print hello mad", *punching, "rquest carry hello mad")
     request(system, "slip", "rquest print top mad")
+    before = datetime.now()
     with system.login("eliza") as session:
         session.run("r eliza")
         assert len(invoke("output", "guest", "--to", "out").stdout.splitlines()) == 5
         assert "HOW DO YOU DO" in session.run("100")
     pages = (tmp_path / "out/guest-1/printer.txt").read_text()
     assert "PRINT FORMAT HELLO" in pages
-    assert f"{datetime.now():%y}      " in pages
+    assert any(f"{day:%y}      " in pages for day in (before, datetime.now()))
     assert "TOP" not in pages.split()
     assert (tmp_path / "out/guest-1/cards/primes.madtrn").read_text() == system.get(
         "guest", "primes", "madtrn"

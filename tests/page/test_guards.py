@@ -125,7 +125,8 @@ def test_a_page_too_many_is_told_to_try_later(site, monkeypatch):
 
 def test_a_page_that_has_gone_to_sleep_is_not_logged_as_a_flood(site, monkeypatch):
     refusals = []
-    monkeypatch.setattr(server, "_HEARTBEAT", 0.1)
     monkeypatch.setattr(server.log, "refusal", lambda *what: refusals.append(what))
-    assert site.call(autoping=False).close_code()
+    with monkeypatch.context() as patch:  # the next page must not have to answer so soon
+        patch.setattr(server, "_HEARTBEAT", 0.1)
+        assert site.call(autoping=False).close_code()
     assert "error" not in site.call().ask("hello") and refusals == []

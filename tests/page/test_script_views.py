@@ -53,7 +53,8 @@ def test_back_finds_the_place_in_the_dictionary(site, session):
     page.go_back()
     page.go_back()
     expect(page.locator(".card.found")).to_have_count(0)
-    assert page.evaluate("scrollY") == place > 0
+    page.wait_for_function("place => scrollY === place", arg=place)
+    assert place > 0
 
 
 def test_a_translated_script_is_compared_and_searched_as_it_was_written(site, session):

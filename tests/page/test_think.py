@@ -126,7 +126,7 @@ def test_a_turn_under_ctss(ctss_site, garden, version):
     source_map = source_maps.source_map(ctss_site.conversations.edition(), PROGRAMS[version].account)
     narrator = OriginalNarrator if version == 1965 else PublishedNarrator
     marks = [mark for method in vars(narrator).values() for mark in getattr(method, "marks", ())]
-    assert [mark for mark in marks if mark.address(source_map) is None] == []
+    assert marks and [mark for mark in marks if mark.address(source_map) is None] == []
     frame = watching.view["frames"][watching.view["level"]]
     assert watching.view["source"] == source_map.sources[frame["file"]]
     assert watching(files=[frame["file"]])["source"] is None
@@ -164,7 +164,8 @@ def test_no_move_leaves_the_turn(site):
     last = [len(watching.scenes) - 1, 0]
     for move in turn.MOVES:
         place = [0, 0] if move.startswith("back") else last
-        assert watching.ask(place=place, move=move).get("place", place) == place
+        view = watching.ask(place=place, move=move)
+        assert "outermost" in view["error"] if move == "out" else view["place"] == place
     assert watching(place=[-5, -(10**30)])["place"] == [0, 0]
     assert watching(place=[10**30, 10**30], level=10**30)["place"] == last
 

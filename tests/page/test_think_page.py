@@ -45,8 +45,8 @@ def test_it_plays_to_the_end_on_a_phone_and_gives_the_keyboard_back(site, sessio
     expect(page.locator(TOLD)).to_contain_text("You have pressed Return")
     page.get_by_role("button", name="Print", exact=True).click()
     expect(page.locator(TOLD)).to_contain_text("a letter at a time")
-    page.keyboard.press("p")
     told = page.locator(TOLD).inner_text()
+    page.keyboard.press("p")
     for _ in range(5):
         expect(page.locator(TOLD)).not_to_have_text(told)
         assert page.evaluate("() => think.scrollWidth") <= 390

@@ -1,6 +1,7 @@
 """The workshop's requests, as a page makes them."""
 
 import json
+import logging
 import pickle
 from array import array
 
@@ -154,8 +155,9 @@ def test_a_program_is_run_both_ways_on_any_server(ctss_site):
 
 
 def test_nothing_of_a_visitors_is_logged(ctss_site, caplog):
+    caplog.set_level(logging.INFO, "ctss")
     assert ctss_site.call().ask("build", **own(sums_mad=SUMS, secret_text="~"))["is_built"]
-    assert "secret" not in caplog.text
+    assert "secret" not in caplog.text.lower()
 
 
 def test_a_loop_gives_the_page_its_turn(ctss_site):

@@ -77,7 +77,7 @@ def test_a_visitor_leaves_nothing_and_can_damage_nothing(system):
             line.run(typed)
             if not line.at_command_level:
                 line.run("yes")
-        assert "PASSWORD" not in line.run("print uaccnt timacc")
+        assert "UACCNT TIMACC NOT FOUND" in line.run("print uaccnt timacc")
     with system.login("visitor") as line:
         assert "NOT FOUND" in line.run("print secret text")
     for script in (100, 200):
