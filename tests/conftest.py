@@ -28,7 +28,7 @@ from tests.serving import Server
 
 ROOT = Path(__file__).parents[1]
 INSTALLED = Storage()  # before any test changes CTSS_HOME
-NEEDS = {"kit": "kit", "shared": "shared", "shared_folder": "shared", "outside": "decks"}
+NEEDS = {"kit": "kit", "shared": "shared", "outside": "decks"}
 NEEDS |= dict.fromkeys(["pristine", "system", "ctss_site"], "ctss")
 NEEDS |= dict.fromkeys(["browser", "chromium", "firefox"], "browser")
 

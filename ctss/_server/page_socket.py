@@ -22,7 +22,8 @@ from .limits import Share
 from .transcripts import NOTICE, Transcript
 
 LONGEST_MESSAGE = 4 * MAX_BYTES  # a script, with JSON's escapes, and a record with its cards
-MOST_TOKENS, _TOKENS_A_SECOND, _BYTES_A_TOKEN = 120, 15, 8192  # a short request costs one
+MOST_TOKENS, _TOKENS_A_SECOND = 120, 15  # a short request costs one
+_BYTES_A_TOKEN = LONGEST_MESSAGE // 100  # so that a page can afford the longest
 _COSTS = {"start": 15, "replay": 15, "dial": 15, "match": 15, "script": 5, "taught": 5}
 _COSTS |= {"sources": 15, "build": 10}
 #: These run no machine, and are answered even for an address that has no processor time left.

@@ -115,6 +115,14 @@ def test_a_flood_is_refused_and_then_cut_off_while_others_are_served(site):
     assert site.call().start()
 
 
+def test_the_longest_message_is_not_taken_for_a_flood(site):
+    caller = site.call()
+    caller.ask("hello")
+    assert "error" not in caller.ask(
+        "start", version=1966, tape=300, more="x" * (page_socket.LONGEST_MESSAGE - 200)
+    )
+
+
 def test_a_page_too_many_is_told_to_try_later(site, monkeypatch):
     monkeypatch.setattr(server, "SPARE_PAGES", 0)
     site.conversations.most = 1
