@@ -231,9 +231,10 @@ class Timeline:
                 yield moment, stop
 
     def _spans(self, end: int, since: int | None = None) -> Iterator[tuple[int, int]]:
+        """Ever longer, going back. None reaches past a checkpoint, which is the cheapest place to begin."""
         span, since = _FIRST_SPAN, since or self.start
         while end > since:
-            begin = max(since, end - span)
+            begin = max(since, end - span, self._checkpoints.latest(end - 1) or 0)
             yield begin, end
             end, span = begin, min(8 * span, _LONGEST_SPAN)
 
