@@ -21,6 +21,7 @@ from .store import Translation
 
 SWITCH = "EMU7094_TRANSLATE"
 _PERIOD = 100_000  # interpreted instructions from one sample to the next
+_LOOK_EVERY = 4  # samples between looks at the cache, each of which takes 0.15 ms once it is well used
 _LOOP_SAMPLES, _LOOP_WORDS = 36, 128  # so many samples within so few words are translated on the spot
 #: Samples before the background is asked. It gets the later half, for the earlier are often of a loader.
 _FIRST_BATCH, _LARGEST_BATCH = 240, 500
@@ -90,7 +91,7 @@ class Translator:
         """`share` is how much of the work since the last sample was translated already."""
         number, samples = next(self._sample_numbers), self._samples
         samples.append(sample)
-        if not self._may_load:
+        if number % _LOOK_EVERY or not self._may_load:
             return
         if self.library.install_stored(cpu.core):
             self._patience = min(self._patience, _LARGEST_BATCH)
