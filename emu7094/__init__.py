@@ -18,7 +18,7 @@ from ._media.off_line import listing
 from ._media.store import DamagedStoreError
 from ._media.tape import Record, Tape
 from ._pacer import Pacer
-from ._text import decode_text
+from ._text import decode_text, piped_lines
 
 if TYPE_CHECKING:
     from ._assembler.assembly import Program, assemble
@@ -66,6 +66,7 @@ __all__ = [
     "decode_text",
     "disassemble",
     "listing",
+    "piped_lines",
     "text_to_words",
     "use_core",
     "words_to_text",

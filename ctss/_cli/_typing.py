@@ -3,22 +3,17 @@
 import sys
 import time
 from collections import deque
-from collections.abc import Iterator
 
-from emu7094 import decode_text
-
-from .._disk.text import at_line_ends
-from .._errors import Error
+from emu7094 import piped_lines
 
 QUIT = "\x1c"  # what Ctrl-\ gives
 TAKE_BACK = "\n"  # what Ctrl-Z gives; no line can be this
-_LONGEST = 16_000_000  # bytes in a piped line, or in all of a text in UTF-16, which is read whole
 
 
 class Keys:
     def __init__(self, takes_back: bool = False) -> None:
         self.interactive = sys.stdin.isatty() and sys.stdout.isatty()
-        self._piped = _piped_batches()
+        self._piped = piped_lines(sys.stdin.buffer)
         if self.interactive:
             from prompt_toolkit import PromptSession
             from prompt_toolkit.history import DummyHistory
@@ -76,22 +71,3 @@ class Keys:
             asyncio.get_running_loop().call_later(seconds, waiting.exit)
 
         waiting.run(pre_run=set_alarm)
-
-
-def _piped_batches() -> Iterator[list[str]]:
-    """The lines that have come, each time. In UTF-8, UTF-16 or Windows's code page, with any line end."""
-    rest = bytearray()
-    while data := sys.stdin.buffer.read1(2**16):  # type: ignore[union-attr]
-        rest += data
-        if b"\n" in data and not rest.startswith((b"\xff\xfe", b"\xfe\xff")):
-            *whole, rest = rest.split(b"\n")
-            yield [line for piece in whole for line in _lines(piece + b"\n")]
-        elif len(rest) > _LONGEST:
-            raise Error(f"The input has over {_LONGEST // 10**6} MB with no line end. Give a text in UTF-8.")
-    if rest:
-        yield _lines(rest)
-
-
-def _lines(data: bytearray) -> list[str]:
-    lines = at_line_ends(decode_text(bytes(data)))
-    return lines if lines[-1] else lines[:-1]

@@ -2,10 +2,11 @@
 
 import json
 import sys
+from itertools import chain
 
 import click
 
-from emu7094 import decode_text
+from emu7094 import piped_lines
 
 from .._debugger.commands import Commands
 from .._debugger.session import start
@@ -41,8 +42,7 @@ def _obey_input(commands: Commands, as_json: bool) -> bool:
     succeeded = True
     for shown in [] if as_json else commands.position():
         click.echo(str(shown))
-    lines = (line for piece in sys.stdin.buffer for line in decode_text(piece).splitlines())
-    for line in filter(str.strip, lines):
+    for line in filter(str.strip, chain.from_iterable(piped_lines(sys.stdin.buffer))):
         reply = commands.perform(line)
         if as_json:
             click.echo(json.dumps(reply.keys))

@@ -3,13 +3,14 @@
 import sys
 import time
 from collections.abc import Callable, Iterable, Iterator
+from itertools import chain
 from pathlib import Path
 
 import click
 
 from .._assembler.statements import LONGEST_LINE
 from .._errors import Error
-from .._text import decode_text
+from .._text import piped_lines
 from .commands.execution import WAITING
 from .scripts import Interpreter
 from .session import divide
@@ -58,10 +59,10 @@ class Shell:
 
 
 def _piped() -> Iterator[str]:
-    while line := sys.stdin.buffer.readline(LONGEST_LINE + len("\r\n")):
-        if len(line.rstrip(b"\r\n")) > LONGEST_LINE:
+    for line in chain.from_iterable(piped_lines(sys.stdin.buffer)):
+        if len(line) > LONGEST_LINE:
             raise Error(f"A line of the input has over {LONGEST_LINE:,} characters. Pipe in only commands.")
-        yield decode_text(line).strip()
+        yield line.strip()
 
 
 def at_a_distance(execute: Callable[[str], str]) -> Callable[[str], Iterator[str]]:

@@ -98,7 +98,7 @@ def test_a_damaged_list_is_shown_as_such(changes, shown):
 def test_the_command_and_the_api_agree_and_store_nothing(workshop, monkeypatch, invoke):
     monkeypatch.setenv("CTSS_HOME", str(workshop))
     lines = ["break DOWN", "continue", "print given", "where", "print nothing", "delete", "continue"]
-    piped = invoke("debug", "trial", "fact", "--json", typing="\r\n\r".join(lines)).stdout
+    piped = invoke("debug", "trial", "fact", "--json", typing="\r\n\r".join(lines).encode("utf-16")).stdout
     with ctss.System() as system:
         files = system.files("trial")
         with system.debug("TRIAL", "fact") as debugger:

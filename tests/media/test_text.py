@@ -1,8 +1,10 @@
+import io
+
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from emu7094 import decode_text
+from emu7094 import Error, decode_text, piped_lines
 
 LINES = [
     "café",
@@ -52,3 +54,15 @@ def test_the_whole_of_a_long_file_is_looked_at(encoding):
 def test_a_stray_byte_spoils_only_itself():
     assert decode_text("ab\n".encode("utf-16") + b"\x1a") == "ab\n\ufffd"
     assert decode_text(b"caf\xe9 \x81") == "café \x81"
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
+@pytest.mark.parametrize("end", ["\n", "\r\n", "\r"])
+def test_piped_lines_are_the_same_however_they_were_saved(encoding, end):
+    stream = io.BytesIO(f"where{end}{end}type café{end}last".encode(encoding))
+    assert [line for batch in piped_lines(stream) for line in batch] == ["where", "", "type café", "last"]
+
+
+def test_a_pipe_with_no_line_end_is_refused():
+    with pytest.raises(Error, match="no line end"):
+        list(piped_lines(io.BytesIO(bytes(17_000_000))))
