@@ -34,6 +34,15 @@ def conformance():
     return results
 
 
+def taking_back():
+    """A last reply, and the same again from a checkpoint."""
+    dialogues = Dialogues(Dialogue, lambda: None)
+    with dialogues.start(dialogues.select()) as dialogue:
+        *_, last = [dialogue.take_turn("my dog") for _ in range(20)]
+        dialogue.rewind()
+        return [[turn.reply, turn.instructions] for turn in (last, dialogue.take_turn("my dog"))]
+
+
 def transcripts(store, catalog, recorded):
     """For each, what is printed at each step, and the counts by then. Nothing is ready-made."""
     disks = opened(Path(store).read_bytes())

@@ -56,6 +56,11 @@ def test_the_conformance_cases_pass_with_the_native_counts(under_pyodide):
     assert results == both_cores.conformance()
 
 
+def test_a_turn_is_taken_again_from_a_checkpoint(under_pyodide):
+    first, again = under_pyodide("taking_back")
+    assert first == again == both_cores.taking_back()[0]
+
+
 def test_the_transcripts_are_printed_with_the_native_counts(under_pyodide, ctss_folder, shared, tmp_path):
     [packed] = ctss_folder.glob("*/disks.bin")
     (tmp_path / "disks").write_bytes(gzip.decompress(packed.read_bytes()))

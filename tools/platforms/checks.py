@@ -68,6 +68,12 @@ def stand_alone_conversation(python: Python) -> None:
     _expect('"reply": "[A-Z]', python.run("-m", "ctss", "eliza", "--json", typing=f"{_LINE}\n"))
 
 
+def taking_back(python: Python) -> None:
+    """The turn is taken again from a checkpoint, which the compiled core has made and restored."""
+    talk = "import ctss; d = ctss.System().eliza(); r = [d.say('my dog') for _ in range(20)]; d.rewind()"
+    _expect("True", python.run("-c", f"{talk}; print(d.say('my dog') == r[-1])"))
+
+
 def conversation_on_ctss(python: Python) -> None:
     _expect(_REPLY, python.run("-m", "ctss", "eliza", "--script", "200", typing=f"{_LINE}\n"))
 
@@ -118,4 +124,5 @@ def in_order(kit: str | None) -> list[Callable[[Python], None]]:
         background_translation,
     ]
     with_kit = [install, conversation_on_ctss, serve_and_join, debugger]
-    return [set_up, conformance_cases, *translations, stand_alone_conversation, *(with_kit if kit else [])]
+    stand_alone = [stand_alone_conversation, taking_back]
+    return [set_up, conformance_cases, *translations, *stand_alone, *(with_kit if kit else [])]
