@@ -4,7 +4,7 @@ import io
 import shutil
 import sqlite3
 import subprocess
-import tarfile
+import zipfile
 from contextlib import closing
 from pathlib import Path
 
@@ -26,12 +26,12 @@ def first_release(pristine, tmp_path_factory):
     """A system with the DOCTOR of 0.1.0, which kept no record of what it had built."""
     folder = tmp_path_factory.mktemp("first")
     archive = shutil.which("git") and subprocess.run(
-        ["git", "archive", "6c37260", "eliza_src"], cwd=ROOT, capture_output=True
+        ["git", "archive", "--format=zip", "6c37260", "eliza_src"], cwd=ROOT, capture_output=True
     )
     if not archive or archive.returncode:
         pytest.skip("upgrading the first release's DOCTOR: the checkout has no history")
-    with tarfile.open(fileobj=io.BytesIO(archive.stdout)) as sources:
-        sources.extractall(folder, filter="data")
+    with zipfile.ZipFile(io.BytesIO(archive.stdout)) as sources:
+        sources.extractall(folder)
     home = shutil.copytree(pristine, folder / "home")
     with ctss.System(home) as system:
         build(system._service, ProgramFolder.read(folder / "eliza_src", "DOCTOR"))
