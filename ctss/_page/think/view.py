@@ -3,7 +3,7 @@
 from collections.abc import Collection, Iterator
 from contextlib import suppress
 
-from emu7094 import disassemble, words_to_text
+from emu7094 import disassemble
 
 from ..._debugger import report
 from ..._debugger.engine import Engine
@@ -170,7 +170,7 @@ def _cells(cell: Cell, drawing: Drawing) -> Iterator[Message]:
 
 
 def _text(cell: Cell, joined: bool) -> Message:
-    return {"at": cell.address, "text": words_to_text([cell.datum]).strip()} | _flags(joined=joined)
+    return {"at": cell.address, "text": cell.letters} | _flags(joined=joined)
 
 
 def _flags(**flags: object) -> Message:
