@@ -5,7 +5,6 @@ The accounts ELIZA and DOCTOR have their own copies, which are put right before 
 """
 
 from collections.abc import Sequence
-from functools import partial
 
 from .._disk import labels
 from .._disk.accounts import Account
@@ -33,8 +32,12 @@ def publish(system: Installation, account: Account, only: Sequence[FileName] | N
             if name not in masters or words != system.read(PORTER, name):
                 orders.put(PORTER, masters, name, words)
                 orders.set_mode(PORTER, name, READ_ONLY | PROTECTED | LINKABLE)
-    for name in names:
-        system.look(partial(labels.set_entry, system.disks, LABEL, str(name), account.name))
+
+    def list_them() -> None:
+        for name in names:
+            labels.set_entry(system.disks, LABEL, str(name), account.name)
+
+    system.look(list_them)  # as one job, so that no save has only some of them
 
 
 def restore(system: Installation, orders: FileOrders, account: Account) -> None:
